@@ -1,0 +1,1 @@
+"""The `sayso` command, the Python client and the launcher of the local stack."""

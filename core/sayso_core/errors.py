@@ -1,0 +1,50 @@
+"""Errors whose message is meant for the user. Each knows its HTTP and gRPC status."""
+
+
+class SaysoError(Exception):
+    """A failure that Sayso can explain: the value, the likely cause and the fix."""
+
+    http_status = 500
+    grpc_status = "INTERNAL"
+
+
+class InvalidInputError(SaysoError):
+    """A request, file or rule that cannot be used as it is."""
+
+    http_status = 422
+    grpc_status = "INVALID_ARGUMENT"
+
+
+class TooLargeError(SaysoError):
+    """Input past a documented limit."""
+
+    http_status = 413
+    grpc_status = "OUT_OF_RANGE"
+
+
+class UnauthenticatedError(SaysoError):
+    """A missing or unknown credential."""
+
+    http_status = 401
+    grpc_status = "UNAUTHENTICATED"
+
+
+class NotFoundError(SaysoError):
+    """A record that does not exist, or that belongs to another team."""
+
+    http_status = 404
+    grpc_status = "NOT_FOUND"
+
+
+class ConflictError(SaysoError):
+    """A sound request that the project's present state rules out."""
+
+    http_status = 409
+    grpc_status = "FAILED_PRECONDITION"
+
+
+class UnavailableError(SaysoError):
+    """Something that Sayso depends on cannot be reached."""
+
+    http_status = 503
+    grpc_status = "UNAVAILABLE"

@@ -1,0 +1,1 @@
+"""The REST API, with a folder for each feature."""

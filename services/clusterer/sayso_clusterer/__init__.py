@@ -1,0 +1,1 @@
+"""Clustering: section III of Begeja et al., and a semantic method beside it."""

@@ -1,0 +1,1 @@
+"""Data reduction: section II of Begeja et al., and sentence vectors."""
