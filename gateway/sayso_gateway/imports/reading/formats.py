@@ -1,0 +1,36 @@
+"""Tell a file's format by its content, and hand it to that format's reader."""
+
+import re
+from pathlib import PurePath
+from typing import BinaryIO
+
+from sayso_gateway.imports.reading.decoding import open_text
+from sayso_gateway.imports.reading.delimited import read_delimited
+from sayso_gateway.imports.reading.json_table import read_json
+from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.table import Skipped, Table
+from sayso_gateway.imports.reading.unpacking import first_bytes, refuse_foreign
+
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+# A bracket alone is not enough: transcripts begin with "[noise]", "[00:01]" or "{F uh}".
+_JSON_START = re.compile(r'\s*(?:(?:\[\s*)*\{\s*["}]|(?:\[\s*)+"|\[\s*\]\s*$|\[\s*\[\s*\d+\s*,)')
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
+
+def read_table(file: BinaryIO, name: str, options: ImportOptions, skipped: Skipped) -> Table:
+    """Open an unpacked file as a table. Its name only settles what its content leaves open."""
+    start = first_bytes(file)
+    if start.startswith(_ZIP):
+        # openpyxl takes longer to import than most CSV files take to read.
+        from sayso_gateway.imports.reading.workbook import read_workbook
+
+        return read_workbook(file, options, skipped)
+    refuse_foreign(start)
+
+    text = open_text(file, options.encoding)
+    suffix = PurePath(name.lower().removesuffix(".gz")).suffix
+    head = next(text.blocks(), "")
+    named_json = suffix in _JSON_SUFFIXES and re.search(r'(?m)^\s?[\[{]|\A\s*".*"\s*$', head)
+    if options.delimiter is None and (named_json or _JSON_START.match(head)):
+        return read_json(text, options, skipped)
+    return read_delimited(text, suffix, options, skipped)

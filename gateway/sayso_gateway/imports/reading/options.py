@@ -1,0 +1,64 @@
+"""What a user may declare about a file. Whatever is left out is worked out from the file."""
+
+import io
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+ONE_COLUMN = "none"
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
+
+
+class ImportOptions(BaseModel):
+    """Options of one import. Columns, sheets and speakers match ignoring case and outer space."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    text_column: str | None = Field(default=None, description="The column of utterances.")
+    label_column: str | None = Field(
+        default=None, description="The column of labels, several joined by |. Empty for none."
+    )
+    id_column: str | None = Field(
+        default=None, description="The column by which rows are matched to earlier imports."
+    )
+    speaker_column: str | None = Field(
+        default=None,
+        description="The column that says who spoke. Empty if the file holds no conversations.",
+    )
+    conversation_column: str | None = Field(
+        default=None, description="The column that says which conversation a row is part of."
+    )
+    customer: list[str] | None = Field(
+        default=None, description="The speakers who are the customer."
+    )
+    sheet: str | None = Field(
+        default=None, description="The sheet of a workbook, or the array in a JSON object, to read."
+    )
+    header: bool | None = Field(default=None, description="Whether a row names the columns.")
+    delimiter: str | None = Field(
+        default=None,
+        description="The character between cells, 'tab', or 'none' for a file of one column.",
+    )
+    encoding: str | None = Field(default=None, description="The text encoding, such as cp1252.")
+    blank_label_means_none: bool = Field(
+        default=False, description="Read a blank label as 'no type applies', not as unlabelled."
+    )
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, value: str | None) -> str | None:
+        if value is None or value == ONE_COLUMN:
+            return value
+        value = _DELIMITER_NAMES.get(value, value)
+        if len(value) != 1 or value in '"\r\n\0':
+            raise ValueError(f"{value!r} is not a delimiter: give one character, 'tab' or 'none'")
+        return value
+
+    @field_validator("encoding")
+    @classmethod
+    def _text_encoding(cls, value: str | None) -> str | None:
+        if value is not None:
+            try:
+                io.TextIOWrapper(io.BytesIO(), value)
+            except LookupError:
+                raise ValueError(f"{value!r} is not a text encoding, as utf-8 is") from None
+        return value

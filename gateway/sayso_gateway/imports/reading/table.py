@@ -1,0 +1,85 @@
+"""The shape to which every format is brought: named columns, and a stream of rows of text."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from sayso_core.errors import TooLargeError
+from sayso_gateway.imports.reading.limits import MAX_COLUMNS, MAX_RECORD_LENGTH, MAX_ROWS
+
+# The number that the user would see, and the cells.
+Row = tuple[int, list[str]]
+# Rows that were left out, by reason.
+Skipped = Counter[str]
+
+BLANK = "blank"
+SAMPLE_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every row has a cell for each name, and no two names are alike.
+
+    `conversation` is the column that the file's own structure groups rows by, if there is one.
+    """
+
+    format: str
+    names: list[str]
+    rows: Iterator[Row]
+    conversation: str | None = None
+
+
+def is_blank(cells: list[str]) -> bool:
+    """Whether a row holds nothing but space."""
+    return not "".join(cells).strip()
+
+
+def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """The first rows that are not blank, and all the rows again, the blank ones without cells."""
+    sample: list[Row] = []
+    blanks: list[range] = []
+    size = start = 0
+    for number, cells in rows:
+        check_size(number, len(cells))
+        if is_blank(cells):
+            start = blanks.pop().start if len(blanks) > len(sample) else number
+            blanks.append(range(start, number + 1))
+            continue
+        if len(blanks) == len(sample):
+            blanks.append(range(0))
+        sample.append((number, cells))
+        size += sum(map(len, cells))
+        if len(sample) == SAMPLE_ROWS or size > MAX_RECORD_LENGTH:
+            break
+
+    def replay() -> Iterator[Row]:
+        for index, run in enumerate(blanks):
+            yield from ((number, []) for number in run)
+            yield from sample[index : index + 1]
+
+    return list(sample), chain(replay(), rows)
+
+
+def check_size(row: int, width: int = 0) -> None:
+    """Refuse a row that is too far down or too wide."""
+    if row > MAX_ROWS:
+        raise TooLargeError(f"The file has more than {MAX_ROWS:,} rows. Split it into several.")
+    if width > MAX_COLUMNS:
+        raise TooLargeError(
+            f"Row {row:,} brings the columns to {width:,}, and the limit is {MAX_COLUMNS:,}. "
+            "Remove the columns that you do not need."
+        )
+
+
+def distinct_names(header: Iterable[str]) -> list[str]:
+    """Column names for a header: a blank is named by its place, and a repeat gets ' (2)'."""
+    names: dict[str, str] = {}
+    for place, cell in enumerate(header, 1):
+        name = base = cell.strip() or f"column_{place}"
+        copy = 1
+        while name.casefold() in names:
+            copy += 1
+            name = f"{base} ({copy})"
+        names[name.casefold()] = name
+    return list(names.values())

@@ -1,0 +1,212 @@
+"""Stream the utterances of an uploaded file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from sayso_core.errors import InvalidInputError, TooLargeError
+from sayso_gateway.imports.reading import limits
+from sayso_gateway.imports.reading.columns import (
+    declared_column,
+    find_label_column,
+    find_text_column,
+)
+from sayso_gateway.imports.reading.conversations import Conversations, find_conversations
+from sayso_gateway.imports.reading.formats import read_table
+from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.table import (
+    BLANK,
+    Row,
+    Skipped,
+    Table,
+    check_size,
+    is_blank,
+    peek,
+)
+from sayso_gateway.imports.reading.transcripts import Turn
+from sayso_gateway.imports.reading.unpacking import unpacked
+
+NO_TEXT = "no text"
+NO_SPEAKER = "no speaker"
+
+
+@dataclass(slots=True)
+class Utterance:
+    """One utterance, or one turn of a conversation.
+
+    `labels` is None when unlabelled and () when no type applies. `conversation` is unique only
+    within its file, and `position` counts its turns from 1. Turns from one cell share `columns`.
+    """
+
+    row: int
+    text: str
+    columns: dict[str, str]
+    labels: tuple[str, ...] | None = None
+    external_id: str | None = None
+    conversation: str | None = None
+    speaker: str | None = None
+    position: int | None = None
+    is_customer: bool = True
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a file turned out to be. `columns` names every column but the text, in order."""
+
+    format: str
+    text_column: str
+    label_column: str | None = None
+    speaker_column: str | None = None
+    conversation_column: str | None = None
+    columns: tuple[str, ...] = ()
+
+
+class Reading:
+    """Iterate for the utterances; `layout` and `skipped` (rows by reason) are then complete."""
+
+    layout: Layout
+
+    def __init__(self, file: BinaryIO, name: str, options: ImportOptions) -> None:
+        self._file = file
+        self._name = name
+        self._options = options
+        self._skipped = Skipped()
+
+    @property
+    def skipped(self) -> dict[str, int]:
+        return dict(self._skipped)
+
+    def __iter__(self) -> Iterator[Utterance]:
+        self._skipped.clear()
+        with unpacked(self._file) as content:
+            yield from self._read(read_table(content, self._name, self._options, self._skipped))
+
+    def _read(self, table: Table) -> Iterator[Utterance]:
+        options, columns = self._options, table.names
+        sample, rows = peek(table.rows)
+        if not columns:
+            self.layout = Layout(table.format, "text")
+            self._skipped.update(BLANK for _ in rows)
+            return iter(())
+
+        label = find_label_column(columns, options)
+        key = declared_column(columns, options.id_column, "--id-column")
+        speaker = declared_column(columns, options.speaker_column, "--speaker-column")
+        text = find_text_column(columns, sample, options, {label, key, speaker})
+        talks = find_conversations(table, sample, text, label, options)
+        if label == text or (talks and talks.whole_cells and not options.label_column):
+            label = None  # A call's label is not that of its "hello" and "thanks".
+
+        def name(index: int | None) -> str | None:
+            return None if index is None else columns[index]
+
+        self.layout = Layout(
+            table.format,
+            columns[text],
+            name(label),
+            name(talks.speaker_column if talks else None),
+            name(talks.column if talks else None),
+            tuple(column for column in columns if column != columns[text]),
+        )
+        if talks:
+            return self._turns(
+                self._rows(rows, columns, text, label, key, whole=True), talks, columns
+            )
+        return self._rows(rows, columns, text, label, key, whole=False)
+
+    def _rows(
+        self,
+        rows: Iterator[Row],
+        columns: list[str],
+        text_at: int,
+        label_at: int | None,
+        key_at: int | None,
+        *,
+        whole: bool,
+    ) -> Iterator[Utterance]:
+        """An utterance for each row with text. This is the loop that sets the import's speed."""
+        text_name = columns[text_at]
+        longest = limits.MAX_RECORD_LENGTH if whole else limits.MAX_TEXT_LENGTH
+        last_row = limits.MAX_ROWS
+        unlabelled = () if self._options.blank_label_means_none else None
+        labels = key = None
+        for number, cells in rows:
+            if number > last_row:
+                check_size(number)
+            text = cells[text_at] if cells else ""
+            if not text or text.isspace():
+                self._skipped[BLANK if is_blank(cells) else NO_TEXT] += 1
+                continue
+            if len(text) > longest:
+                raise _too_long(number, text)
+            if label_at is not None:
+                labels = _split_labels(cells[label_at]) or unlabelled
+            if key_at is not None and not (key := cells[key_at].strip()):
+                raise InvalidInputError(
+                    f"Row {number:,} has no id in column {columns[key_at]!r}. "
+                    "Give every row one, or leave out --id-column."
+                )
+            others = dict(zip(columns, cells, strict=False))
+            del others[text_name]
+            yield Utterance(number, text, others, labels, key)
+
+    def _turns(
+        self, rows: Iterator[Utterance], talks: Conversations, columns: list[str]
+    ) -> Iterator[Utterance]:
+        """Each row as the turns that it holds."""
+        needs_speaker = talks.speaker_column is not None or (
+            talks.splitter is not None and not talks.whole_cells
+        )
+        count = 0
+        for row in rows:
+            cells = [row.columns.get(column, "") for column in columns]
+            conversation = talks.conversation(row.row, cells)
+            turns = talks.turns(row.text, cells)
+            if not turns and needs_speaker:
+                self._skipped[NO_SPEAKER] += 1
+                continue
+            for place, (speaker, text) in enumerate(turns or [Turn(None, row.text)], 1):
+                is_customer = talks.cast.is_customer(speaker) if speaker else not turns
+                if not text:
+                    self._skipped[NO_TEXT] += 1
+                    continue
+                if len(text) > limits.MAX_TEXT_LENGTH:
+                    raise _too_long(row.row, text)
+                count += 1
+                check_size(count)
+                key = row.external_id
+                yield Utterance(
+                    row.row,
+                    text,
+                    row.columns,
+                    row.labels if is_customer else None,
+                    f"{key}#{place}" if key and (talks.whole_cells or place > 1) else key,
+                    conversation,
+                    speaker,
+                    talks.next_position(conversation),
+                    is_customer,
+                )
+        talks.cast.check_customer_spoke()
+
+
+def read_utterances(file: BinaryIO, name: str, options: ImportOptions) -> Reading:
+    """Read a seekable file of any supported format, in memory that does not grow with its rows.
+
+    Nothing is read until the result is iterated. That raises `InvalidInputError` or
+    `TooLargeError`, possibly after yielding utterances, which the caller should then discard.
+    """
+    return Reading(file, name, options)
+
+
+def _split_labels(cell: str) -> tuple[str, ...]:
+    if "|" not in cell:
+        label = cell.strip()
+        return (label,) if label else ()
+    return tuple(dict.fromkeys(filter(None, map(str.strip, cell.split("|")))))
+
+
+def _too_long(row: int, text: str) -> TooLargeError:
+    return TooLargeError(
+        f"Row {row:,} has an utterance of {len(text):,} characters, and the limit is "
+        f"{limits.MAX_TEXT_LENGTH:,}. Shorten or remove it, or look there for an unclosed quote."
+    )

@@ -1,0 +1,146 @@
+"""Excel workbooks, streamed a row at a time so that a sheet's span costs no memory."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, BinaryIO, cast
+
+import openpyxl
+
+from sayso_core.errors import InvalidInputError, SaysoError, TooLargeError
+from sayso_gateway.imports.reading import limits, names
+from sayso_gateway.imports.reading.decoding import find_unstorable
+from sayso_gateway.imports.reading.header import table_from_grid
+from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.table import Row, Skipped, Table, check_size, is_blank
+from sayso_gateway.imports.reading.unpacking import SAVE_AS
+
+if TYPE_CHECKING:
+    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
+
+# It warns of styles and extensions that would be lost on saving, which a reader never does.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
+
+# How a workbook writes the control characters that XML cannot hold; openpyxl leaves them so.
+_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+
+
+def read_workbook(file: BinaryIO, options: ImportOptions, skipped: Skipped) -> Table:
+    """Read the declared sheet, or the only one that holds anything."""
+    with _damage_reported():
+        _check_archive(file)
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    sheets = {sheet.title: sheet for sheet in cast("list[ReadOnlyWorksheet]", book.worksheets)}
+    if options.sheet is not None:
+        chosen = [title for title in sheets if names.fold(title) == names.fold(options.sheet)]
+        if not chosen:
+            raise InvalidInputError(
+                f"The workbook has no sheet {options.sheet!r}. "
+                f"Give --sheet one of {names.listing(sheets)}."
+            )
+    elif len(sheets) == 1:
+        chosen = list(sheets)
+    else:
+        chosen = [title for title, sheet in sheets.items() if _has_data(sheet)]
+    if len(chosen) > 1:
+        raise InvalidInputError(
+            f"The workbook has data on several sheets: {names.listing(chosen)}. "
+            "Choose one with --sheet."
+        )
+    rows = _rows(sheets[chosen[0]]) if chosen else iter(())
+    return table_from_grid("xlsx", rows, options, skipped)
+
+
+@contextmanager
+def _damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except (SaysoError, MemoryError):
+        raise
+    except Exception as error:  # openpyxl lets through whatever zip, XML or a cast raises.
+        raise InvalidInputError(
+            f"The file is a damaged workbook or zip archive ({error!r:.200}). "
+            "Open it in a spreadsheet program and save it again."
+        ) from error
+
+
+def _check_archive(file: BinaryIO) -> None:
+    """Refuse by the sizes that the archive declares, beyond which zipfile unpacks nothing."""
+    with zipfile.ZipFile(file) as archive:
+        parts = archive.infolist()
+    if not any(re.fullmatch(r"xl/workbook\d*\.xml", part.filename) for part in parts):
+        raise InvalidInputError(
+            "The file is a zip archive or a document, not an xlsx workbook. If it is an archive, "
+            f"unpack it and import the files inside. {SAVE_AS}"
+        )
+    size = sum(part.file_size for part in parts)
+    plausible = limits.MAX_WORKBOOK_RATIO * file.seek(0, 2)
+    limit = min(limits.MAX_WORKBOOK_BYTES, max(plausible, limits.WORKBOOK_RATIO_FROM_BYTES))
+    if size > limit:
+        raise TooLargeError(
+            f"The workbook unpacks to {size:,} bytes, and the limit for a file of its size is "
+            f"{limit:,}. Save the sheet as CSV."
+        )
+
+
+def _has_data(sheet: "ReadOnlyWorksheet") -> bool:
+    return any(not is_blank(cells) for _, cells in _rows(sheet))
+
+
+def _rows(sheet: "ReadOnlyWorksheet") -> Iterator[Row]:
+    """The rows as text, without trailing blanks."""
+    # The size that a sheet declares is often wrong, and openpyxl would stop at it.
+    sheet.reset_dimensions()
+    span = characters = 0
+    with _damage_reported():
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            span += len(values)
+            cells = _cells(values)
+            content = "".join(cells)
+            characters += len(content)
+            check_size(number, len(cells))
+            if (
+                number > limits.MAX_SHEET_ROWS
+                or span > limits.MAX_SHEET_CELLS
+                or characters > limits.MAX_UNPACKED_BYTES
+            ):
+                raise TooLargeError(
+                    f"By row {number:,} the sheet is past the limit of {limits.MAX_SHEET_ROWS:,} "
+                    f"rows, {limits.MAX_SHEET_CELLS:,} cells (formatted blanks too) or "
+                    f"{limits.MAX_UNPACKED_BYTES:,} characters. Save it as CSV."
+                )
+            if find_unstorable(content) is not None:
+                raise InvalidInputError(f"Row {number:,} holds a NUL character. Remove it.")
+            yield number, cells
+
+
+def _cells(values: tuple[object, ...]) -> list[str]:
+    # Formatting can stretch a row over thousands of blanks, which this passes at C speed.
+    filled = len(values) - values.count(None)
+    cells: list[str] = []
+    for value in values:
+        if not filled:
+            break
+        filled -= value is not None
+        cells.append(_as_text(value))
+    return cells
+
+
+def _as_text(value: object) -> str:
+    """A cell's value, with numbers to Excel's 15 digits and dates in ISO 8601."""
+    match value:
+        case None:
+            return ""
+        case str():
+            return _ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), value)
+        case bool():
+            return "TRUE" if value else "FALSE"
+        case float():
+            return str(int(value)) if value.is_integer() else f"{value:.15g}"
+        case datetime.datetime() if value.time() == datetime.time():
+            return value.date().isoformat()
+        case _:
+            return str(value)
