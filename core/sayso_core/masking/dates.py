@@ -31,11 +31,12 @@ def _named_month() -> re.Pattern[str]:
     gap = rf"[\s,./-]{{1,3}}(?:(?:of|the|in|de|del|{pause})[\s,]{{1,3}}){{0,3}}"
     pair = rf"(?:{ten}(?:[ -]{unit})?|{teen}|(?:oh|o|zero) {unit})\b"
     day = (
-        rf"(?:[0-3]?\d(?:st|nd|rd|th|er|º)?(?!\d)"
+        rf"(?:[0-3]?\d(?: ?(?:st|nd|rd|th)|er|º)?(?!\d)"
         rf"|(?:(?:{ten}[ -])?(?:{ordinal}|{unit})|{teen}|{ten})\b)"
     )
     year = (
-        rf"(?:\d{{4}}(?!\d)|'?\d\d\b(?!:| ?[ap]m)|(?:nineteen|twenty)(?: hundred(?: and)?)?{gap}{pair}"
+        rf"(?:\d{{4}}(?!\d)|'?\d\d\b(?!:| ?[ap]m)"
+        rf"|(?:nineteen|twenty)(?: hundred(?: and)?)?{gap}{pair}"
         rf"|two thousand(?:(?: and)? (?:{pair}|{unit}\b))?|{pair})"
     )
     return re.compile(

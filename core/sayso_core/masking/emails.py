@@ -8,7 +8,7 @@ from sayso_core.masking.lexicon import any_of, word_list
 
 _WRITTEN = re.compile(
     r"(?<![\w.%+'-])[\w.%+'-]++(?: ?[@＠] ?[\w-]++(?: ?\. ?(?:com|org|net)\b|\.[\w-]++)++"
-    r"|[@＠][\w-]++)"
+    r"|[@＠][\w-]++(?: dot \w++)*+)(?:[\w.%+'-]*+[@＠][\w.-]++)*+"
 )
 _AT = frozenset({"at", "arroba", "arobase", "chiocciola", "apenstaartje"})
 _DOT = frozenset({"dot", "period", "point", "punkt", "punto", "ponto", "punt"})
@@ -21,13 +21,13 @@ _LOOSE_WORDS = 3
 
 @cache
 def _spoken_domain() -> re.Pattern[str]:
-    dot = rf"(?:\.|,? [(\[]?{any_of(_DOT)}[)\]]? )"
+    dot = rf"(?:\.|,? {any_of(_DOT)} | ?[(\[]dot[)\]] ?)"
     ending = any_of(word_list("top-level domains") | {"c o m"})
     label = r"[\w-]{1,63}+"
     return re.compile(
-        rf" [(\[]?(?:{any_of(_AT)}(?: the rate(?: of)?| sign)?|@)[)\]]?,? (?:"
+        rf"(?: (?:{any_of(_AT)}(?: the rate(?: of)?| sign)?|@),? | ?[(\[]at[)\]] ?)(?:"
         rf"(?:\w ){{0,20}}{label}(?: {label})??(?:{dot}{label}){{0,3}}{dot}{ending}"
-        rf"|{any_of(word_list('mail providers'))}(?: com)?)\b",
+        rf"|{any_of(word_list('mail providers'))}(?: com)?)(?![^\W\d])",
         re.IGNORECASE,
     )
 
@@ -39,7 +39,7 @@ def mask_emails(text: str, words: Set[str]) -> str:
         text = _WRITTEN.sub("[email]", text)
     elif words.isdisjoint(_AT):
         return text
-    if words.isdisjoint(word_list("top-level domains") | word_list("mail providers") | _DOT):
+    if "." not in text and words.isdisjoint(_DOT) and words.isdisjoint(word_list("mail providers")):
         return text
     pieces, done = [], 0
     for domain in _spoken_domain().finditer(text):
@@ -52,17 +52,19 @@ def mask_emails(text: str, words: Set[str]) -> str:
 
 def _mailbox_start(before: str) -> int | None:
     """Where the spoken mailbox that ends `before` starts: None for "I bought it" (at shop.com)."""
-    start, loose, joined = None, 0, False
-    for match in reversed(list(_WORD.finditer(before))):
-        word = match[0].lower().strip(",()")
-        if word.endswith("]") and word.strip("[]") not in _JOINERS:
+    matches = list(_WORD.finditer(before))
+    words = [match[0].lower().strip(",()").replace("[dot]", "dot") for match in matches]
+    start, loose = None, 0
+    for index in reversed(range(len(words))):
+        word = words[index]
+        if word.endswith(("]", ":", "?", "!")):
             break
-        word = word.strip("[]")
+        is_joined = not _JOINERS.isdisjoint(words[max(0, index - 1) : index + 2])
         is_piece = len(word) == 1 or word.isdigit() or word in word_list("units")
-        if not (joined or is_piece or word in _JOINERS or word in word_list("hesitations")):
+        if not (is_joined or is_piece or word in word_list("hesitations")):
             ordinary = word in word_list("function words") or word in word_list("ordinary words")
-            if ordinary or loose == _LOOSE_WORDS or word.endswith((":", "?", "!")):
+            if ordinary or loose == _LOOSE_WORDS:
                 break
             loose += 1
-        start, joined = match.start(), word in _JOINERS
+        start = matches[index].start()
     return start

@@ -1,14 +1,15 @@
 """People's names: introduced, greeted, spelled out, or given as a bare answer.
 
 The weaker the cue, the more the word must look like a name. After "my name is" any word but an
-ordinary one will do; after "I'm" it must be a known name or have a capital; with no cue it must
-be a known name that stands alone or with another.
+ordinary one will do; after "I'm" it must be a known name, have a capital or not be English;
+with no cue it must be a known name that stands alone or with another.
 """
 
 import re
 from collections.abc import Iterator
 from functools import cache
 
+from sayso_core.masking.english import is_english
 from sayso_core.masking.lexicon import word_list
 
 # A tag is one word, so that what is already masked is neither a cue nor the end of a clause.
@@ -20,8 +21,9 @@ _SPELLED = re.compile(
     r"|[a-z] (?:as in|like in) [a-z]+\b)",
     re.IGNORECASE,
 )
-_INITIALISMS = frozenset({"atm", "usa", "dob", "ssn", "pin", "sim", "sms", "vat", "faq", "asap"})
 _PAUSE = re.compile(r"[\s,.:;=…\"“'‘(–—-]*")
+_OTHER_TAGS = frozenset({"[phone]", "[email]", "[date]", "[number]"})
+_AFTER_OWN_NAME = ("is my name ", "my name ", "and my ", "here ", "speaking ")
 _MAX_WORDS = 5  # In one name, with initials and particles.
 _MAX_LINKS = 4  # Words between a cue and its name: "my name, uh, it's ...".
 
@@ -51,6 +53,16 @@ def _no_names() -> frozenset[str]:
     return word_list("function words") | word_list("ordinary words") | word_list("hesitations")
 
 
+@cache
+def _before_answer() -> frozenset[str]:
+    return (word_list("padding") - {"the", "on"}) | word_list("hesitations") | _OTHER_TAGS
+
+
+@cache
+def _after_answer() -> frozenset[str]:
+    return word_list("sign-offs") | word_list("after names") | _OTHER_TAGS
+
+
 def mask_names(text: str) -> str:
     """Mask the names in `text`, and any word that is spelled out letter by letter."""
     sentence = _Sentence(_SPELLED.sub(_mask_spelling, text))
@@ -64,7 +76,7 @@ def mask_names(text: str) -> str:
 def _mask_spelling(spelling: re.Match[str]) -> str:
     letters = "".join(filter(str.isalpha, spelling[0])).lower()
     is_stutter = set(letters) <= {"i", "a"} or len(set(letters)) == 1
-    return spelling[0] if is_stutter or letters in _INITIALISMS else "[name]"
+    return spelling[0] if is_stutter or letters in word_list("initialisms") else "[name]"
 
 
 class _Sentence:
@@ -77,7 +89,9 @@ class _Sentence:
     def names(self) -> Iterator[tuple[int, int]]:
         """The start and end of each name, in order and without overlap."""
         cues, possible = _cues(), _possible_names()
-        done = 0
+        done = self._opening_name() if self.words and self.words[0] not in cues else 0
+        if done:
+            yield 0, done
         for index, word in enumerate(self.words):
             if index < done:
                 continue
@@ -110,6 +124,8 @@ class _Sentence:
             start += 1
         if self._word(start) in word_list("titles") or not _PAUSE.fullmatch(self._gap(start)):
             return start, start
+        if cue.endswith("name") and start == last + 1 and self._gap(start) == " ":
+            cue, introduced = "name", False  # With no verb, as in "my name differs".
         end = self._extent(start)
         return start, end if introduced or self._fits_hint(cue, start, end) else start
 
@@ -130,35 +146,44 @@ class _Sentence:
             return False
         first = self.words[start]
         if first.partition("-")[0] in _known_names():
-            return hint != "for" or self._ends_clause(end)
-        if hint not in word_list("personal hints"):
+            return True
+        # Inside a clause, "im" is more often German.
+        if hint not in word_list("personal hints") or (hint == "im" and not self._opens(start - 1)):
             return False
-        if "." not in self._gap(start) and self._has_capital(start):
-            return first not in _no_names()
+        if "." in self._gap(start) or first in _no_names():
+            return False
         if first in word_list("wordlike names"):
-            return self._ends_clause(end) or self._word(end) in {"and", "from", "i", "my", "here"}
-        # "This is ... calling" needs no list, but "I'm desperately calling" holds no name.
-        return (
-            hint == "this is"
-            and self._word(end) in word_list("sign-offs")
-            and not first.endswith(("ing", "ed", "ous", "ful", "less"))
-        ) or (end - start > 1 and self.words[end - 1] in _known_names())
+            return self._has_capital(start) or self._closes(end)
+        if self._has_capital(start) or (len(first) > 2 and not is_english(first)):
+            return True
+        # Even an English word can be a first name before "calling" or a known surname.
+        return not first.endswith(("ing", "ed", "ly", "ous")) and (
+            (hint == "this is" and self._word(end) in word_list("sign-offs"))
+            or self.words[end - 1] in _known_names()
+        )
 
     def _without_cue(self, start: int) -> int:
         """The end of a full name, or of a name that makes a clause by itself; else `start`."""
+        first, second = self.words[start], self._word(start + 1)
+        known = first in _known_names()
+        if not (known or self._opens(start)):
+            return start
         end = self._extent(start)
-        known = self.words[start] in _known_names()
-        opens = (
-            start == 0
-            or self._gap(start).strip() != ""
-            or self.words[start - 1] in word_list("padding") - {"the", "on"}
-            or self.words[start - 1] in word_list("hesitations")
-        )
-        is_full = end - start > 1 and self.words[start + 1] in _possible_names()
-        closes = self._ends_clause(end) or self._word(end) in {"here", "speaking", "and", "please"}
-        if (known and is_full) or (opens and closes and (known or is_full)):
-            return end
-        return start
+        is_full = end - start > 1 and second in _possible_names() and second not in {"will", "may"}
+        stands_alone = self._opens(start) and self._closes(end)
+        found = (is_full or stands_alone) if known else (is_full and stands_alone)
+        return end if found else start
+
+    def _opening_name(self) -> int:
+        """The end of an unlisted name that opens the text, as in "... is my name"; else 0."""
+        end = self._extent(0)
+        after = " ".join(self.words[end : end + 3])
+        is_full = end == 2 and self.words[1] in _known_names() and self._closes(end)
+        if end and (is_full or f"{after} ".startswith(_AFTER_OWN_NAME)):
+            return (
+                0 if is_english(self.words[0]) and self.words[0] not in _possible_names() else end
+            )
+        return 0
 
     def _extent(self, start: int) -> int:
         """The end of the words from `start` on that could make one name."""
@@ -168,19 +193,45 @@ class _Sentence:
             after_initial = len(self.words[index - 1]) == 1 and self._gap(index).strip() == "."
             if word[0] == "[" or (index > start and self._gap(index).strip() and not after_initial):
                 break
-            if word in word_list("particles") and word in word_list("function words"):
+            if index > start and self._is_inner(index):
                 continue
-            if index > start and word in word_list("hesitations"):
-                continue
-            if word in _no_names() and (
-                word in word_list("function words") or not self._has_capital(index)
+            if word in word_list("function words") or (
+                word in _no_names() and not self._has_capital(index)
             ):
+                break
+            if index > start and self._is_past_name(start, index):
                 break
             end = index + 1
         return end
 
-    def _ends_clause(self, end: int) -> bool:
-        return end == len(self.words) or self._gap(end).strip() != ""
+    def _is_inner(self, index: int) -> bool:
+        """Whether a word can be inside a name but not end it: a pause, "van", the initial A."""
+        word = self.words[index]
+        if word == "a":
+            return self._has_capital(index + 1) or self._word(index + 1) in _possible_names()
+        return word in word_list("hesitations") or word in word_list("particles")
+
+    def _is_past_name(self, start: int, index: int) -> bool:
+        """Whether a word is like the last of "Ana earlier" or "ana lee reporting"."""
+        word = self.words[index]
+        if word in _possible_names() or len(word) == 1 or self._has_capital(index):
+            return False
+        is_late = index > start + 1 and not self._closes(index + 1)
+        return (is_late or self._has_capital(start)) and is_english(word)
+
+    def _opens(self, start: int) -> bool:
+        return (
+            start == 0
+            or self._gap(start).strip() != ""
+            or self.words[start - 1] in _before_answer()
+        )
+
+    def _closes(self, end: int) -> bool:
+        return (
+            end == len(self.words)
+            or self._gap(end).strip() != ""
+            or self.words[end] in _after_answer()
+        )
 
     def _has_capital(self, index: int) -> bool:
         word = self.parts[2 * index + 1] if index < len(self.words) else ""

@@ -82,10 +82,10 @@ def _continues(previous: str, word: str) -> bool:
 
 
 def _trimmed(run: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
-    """The run, unless it only seems to be one: "oh oh oh oh", or the "due" of "due 100"."""
+    """The run, unless it only seems to be one: "oh oh oh oh", "a thousand", "due 100"."""
     doubtful = word_list("doubtful digits") | _REPEATS.keys()
     sure = [index for index, token in enumerate(run) if token[0].lower() not in doubtful]
-    if sure:
+    if sure and [token[0].lower() for token in run] != ["thousand"]:
         start = sure[0] if _FIGURES.match(run[sure[0]][0]) else 0
         end = sure[-1] + 1 if _FIGURES.match(run[sure[-1]][0]) else len(run)
         yield run[start:end]
