@@ -18,6 +18,7 @@ _FIGURES_WITHOUT_YEAR = re.compile(
     r"(?<!\d)(?<!\d[ ./-])\d\d?[./-]\d\d?(?![ ./-]?\d)|(?<=born in )'?\d\d\b(?![ ./-]?\d)",
     re.IGNORECASE,
 )
+_TOKEN_START = r"(?:(?<![^\W\d_])(?=[^\W\d_])|(?<!\d)(?=\d))"  # Also between letter and digit.
 _DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[\w']+")
 
@@ -34,13 +35,15 @@ def _named_month() -> re.Pattern[str]:
         rf"(?:[0-3]?\d(?: ?(?:st|nd|rd|th)|er|º)?(?!\d)"
         rf"|(?:(?:{ten}[ -])?(?:{ordinal}|{unit})|{teen}|{ten})\b)"
     )
+    # In "flat 2, May 21st" the day is the ordinal after the month, not the number before it.
+    nth = rf"(?:\d\d? ?(?:st|nd|rd|th)|(?:{ten}[ -])?{ordinal})\b"
     year = (
         rf"(?:\d{{4}}(?!\d)|'?\d\d\b(?!:| ?[ap]m)"
         rf"|(?:nineteen|twenty)(?: hundred(?: and)?)?{gap}{pair}"
         rf"|two thousand(?:(?: and)? (?:{pair}|{unit}\b))?|{pair})"
     )
     return re.compile(
-        rf"\b(?:{day}(?:{gap})?{month}|{month}(?:{gap})?{day})"
+        rf"{_TOKEN_START}(?:{day}(?:{gap})?{month}(?!{gap}{nth})|{month}(?:{gap})?{day})"
         rf"(?:(?:{gap}|(?<!\d))(?P<year>{year})|\b)",
         re.IGNORECASE,
     )

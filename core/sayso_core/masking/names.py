@@ -24,6 +24,7 @@ _SPELLED = re.compile(
 _PAUSE = re.compile(r"[\s,.:;=…\"“'‘(–—-]*")
 _OTHER_TAGS = frozenset({"[phone]", "[email]", "[date]", "[number]"})
 _AFTER_OWN_NAME = ("is my name ", "my name ", "and my ", "here ", "speaking ")
+_VERBS = frozenset({"will", "may"})
 _MAX_WORDS = 5  # In one name, with initials and particles.
 _MAX_LINKS = 4  # Words between a cue and its name: "my name, uh, it's ...".
 
@@ -153,7 +154,7 @@ class _Sentence:
         if "." in self._gap(start) or first in _no_names():
             return False
         if first in word_list("wordlike names"):
-            return self._has_capital(start) or self._closes(end)
+            return self._has_capital(start) or self._closes(end) or self._is_full(start, end)
         if self._has_capital(start) or (len(first) > 2 and not is_english(first)):
             return True
         # Even an English word can be a first name before "calling" or a known surname.
@@ -164,15 +165,21 @@ class _Sentence:
 
     def _without_cue(self, start: int) -> int:
         """The end of a full name, or of a name that makes a clause by itself; else `start`."""
-        first, second = self.words[start], self._word(start + 1)
+        first = self.words[start]
         known = first in _known_names()
-        if not (known or self._opens(start)):
+        has_surname = self._word(start + 1) in _known_names() and first not in _VERBS
+        if not (known or has_surname or self._opens(start)):
             return start
         end = self._extent(start)
-        is_full = end - start > 1 and second in _possible_names() and second not in {"will", "may"}
         stands_alone = self._opens(start) and self._closes(end)
-        found = (is_full or stands_alone) if known else (is_full and stands_alone)
-        return end if found else start
+        if self._is_full(start, end):
+            return end if known or has_surname or stands_alone else start
+        return end if known and stands_alone else start
+
+    def _is_full(self, start: int, end: int) -> bool:
+        """Whether the words from `start` to `end` go on to a second listed name."""
+        second = self._word(start + 1)
+        return end - start > 1 and second in _possible_names() and second not in _VERBS
 
     def _opening_name(self) -> int:
         """The end of an unlisted name that opens the text, as in "... is my name"; else 0."""
@@ -205,9 +212,9 @@ class _Sentence:
         return end
 
     def _is_inner(self, index: int) -> bool:
-        """Whether a word can be inside a name but not end it: a pause, "van", the initial A."""
+        """Whether a word can be inside a name but not end it: a filler, "van", the initial A."""
         word = self.words[index]
-        if word == "a":
+        if word in {"a", "like"}:
             return self._has_capital(index + 1) or self._word(index + 1) in _possible_names()
         return word in word_list("hesitations") or word in word_list("particles")
 
