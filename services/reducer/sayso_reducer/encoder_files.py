@@ -1,5 +1,7 @@
 """Where the encoder's weights and vocabulary come from."""
 
+import hashlib
+import os
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -10,10 +12,13 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 COMMIT = "751bff37182d3f1213fa05d7196b954e230abad9"
 WEIGHTS = "onnx/model_quantized.onnx"
 VOCABULARY = "tokenizer.json"
-FILES = (VOCABULARY, WEIGHTS)
+SHA256 = {
+    VOCABULARY: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+}
 
 _WHAT_TO_SUPPLY = (
-    f"SAYSO_ENCODER_DIR to a folder that holds {' and '.join(FILES)} "
+    f"SAYSO_ENCODER_DIR to a folder that holds {' and '.join(SHA256)} "
     f"from https://huggingface.co/{REPOSITORY}/tree/{COMMIT}"
 )
 
@@ -29,11 +34,23 @@ def fetch_model(folder: Path | None = None) -> Path:
     return folder
 
 
+def read_checked(folder: Path, name: str) -> bytes:
+    """One file of the model. Any other version would give vectors unlike the stored ones."""
+    content = (folder / name).read_bytes()
+    if hashlib.sha256(content).hexdigest() != SHA256[name]:
+        raise InvalidInputError(
+            f"{folder / name} has the wrong checksum: it is damaged, or from another model. "
+            f"Delete it and run again, or set {_WHAT_TO_SUPPLY}."
+        )
+    return content
+
+
 def _missing(folder: Path) -> list[str]:
-    return [name for name in FILES if not (folder / name).is_file()]
+    return [name for name in SHA256 if not (folder / name).is_file()]
 
 
 def _download(name: str, folder: Path) -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # Read when the library is imported.
     import huggingface_hub as hub
 
     try:
