@@ -1,0 +1,31 @@
+"""What is known about one type."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.intp]
+
+
+def _no_rows() -> Rows:
+    return np.empty(0, np.intp)
+
+
+@dataclass(frozen=True, slots=True)
+class Judgements:
+    """Rows of a Space, as integer arrays that share no row and repeat none.
+
+    Only which rows are listed matters, not their order, so results follow from the labels alone.
+    `rivals` are unjudged rows that carry another type, which probably excludes this one.
+    """
+
+    accepted: Rows
+    rejected: Rows = field(default_factory=_no_rows)
+    rivals: Rows = field(default_factory=_no_rows)
+
+    def unjudged(self, size: int) -> NDArray[np.bool_]:
+        """Which of `size` rows are neither accepted nor rejected."""
+        mask = np.ones(size, np.bool_)
+        mask[self.accepted] = mask[self.rejected] = False
+        return mask

@@ -1,0 +1,166 @@
+"""A linear SVM by dual coordinate descent (Hsieh et al. 2008), on dense and sparse features.
+
+It minimises |w|²/2 + b²/2 + Σ cost·max(0, 1 − sign·(w·x + b))². A round of feedback solves six
+of these, so they start from each other's solutions, which scikit-learn's solver cannot do.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int32]
+
+TOLERANCE = 0.02  # in units of the margin
+MAX_PASSES = 60
+FOLDS = 5
+
+
+class Features(NamedTuple):
+    """Rows whose features are the columns of `dense` followed by those of `words`."""
+
+    dense: Floats
+    words: sparse.csr_array
+
+    def take(self, rows: NDArray[np.intp]) -> "Features":
+        return Features(self.dense[rows], self.words[rows])
+
+
+class Svm(NamedTuple):
+    """A hyperplane, and the dual coefficient of each row that it was trained on."""
+
+    dense: Floats
+    words: Floats
+    bias: float
+    duals: Floats
+
+    def margins(self, features: Features) -> Floats:
+        """g(x) + b for each row. Linear in the size of the features."""
+        words = features.words
+        return _margins(
+            features.dense, words.indptr, words.indices, words.data, self.dense, self.words
+        ) + np.float32(self.bias)
+
+
+def train(
+    features: Features,
+    signs: Floats,
+    costs: Floats,
+    *,
+    start: Floats | None = None,
+    tolerance: float = TOLERANCE,
+) -> Svm:
+    """Fit rows with signs of ±1, from the duals `start`. A row that costs 0 is left out."""
+    words = features.words
+    duals = np.zeros_like(costs) if start is None else start * (costs > 0)
+    dense_weights = np.zeros(features.dense.shape[1], np.float32)
+    word_weights = np.zeros(words.shape[1], np.float32)
+    bias = _descend(
+        features.dense,
+        words.indptr,
+        words.indices,
+        words.data,
+        signs,
+        costs,
+        duals,
+        dense_weights,
+        word_weights,
+        tolerance,
+    )
+    return Svm(dense_weights, word_weights, bias, duals)
+
+
+def held_out_margins(features: Features, signs: Floats, costs: Floats, whole: Svm) -> Floats:
+    """Each row's margin under an SVM trained without its fold, which is its index mod FOLDS."""
+    margins = np.empty_like(costs)
+    for fold in range(min(FOLDS, len(costs))):
+        without = costs.copy()
+        without[fold::FOLDS] = 0
+        model = train(features, signs, without, start=whole.duals)
+        margins[fold::FOLDS] = model.margins(features)[fold::FOLDS]
+    return margins
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _margins(
+    dense: Floats,
+    starts: Indices,
+    columns: Indices,
+    values: Floats,
+    dense_weights: Floats,
+    word_weights: Floats,
+) -> Floats:
+    margins = np.empty(len(dense), np.float32)
+    for row in range(len(dense)):
+        total = np.float32(0)
+        for j in range(len(dense_weights)):
+            total += dense[row, j] * dense_weights[j]
+        for i in range(starts[row], starts[row + 1]):
+            total += values[i] * word_weights[columns[i]]
+        margins[row] = total
+    return margins
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _descend(
+    dense: Floats,
+    starts: Indices,
+    columns: Indices,
+    values: Floats,
+    signs: Floats,
+    costs: Floats,
+    duals: Floats,
+    dense_weights: Floats,
+    word_weights: Floats,
+    tolerance: float,
+) -> float:
+    """Update the duals and the weights, which start at zero, in place. Returns the bias."""
+    order = np.empty(len(costs), np.int64)
+    squares = np.ones(len(costs), np.float32)
+    used, bias = 0, 0.0
+    for row in range(len(costs)):
+        if costs[row] > 0:
+            order[used] = row
+            used += 1
+            step, square = duals[row] * signs[row], np.float32(1)
+            bias += step
+            for j in range(len(dense_weights)):
+                square += dense[row, j] * dense[row, j]
+                dense_weights[j] += step * dense[row, j]
+            for i in range(starts[row], starts[row + 1]):
+                square += values[i] * values[i]
+                word_weights[columns[i]] += step * values[i]
+            squares[row] = square
+    random = 1
+    for _ in range(MAX_PASSES):
+        worst = 0.0
+        for place in range(used):
+            # Rows in a fixed order converge many times slower, so each pass shuffles them.
+            random = random * 48271 % 2147483647
+            other = place + random % (used - place)
+            row = order[other]
+            order[other], order[place] = order[place], row
+            margin = np.float32(bias)
+            for j in range(len(dense_weights)):
+                margin += dense[row, j] * dense_weights[j]
+            for i in range(starts[row], starts[row + 1]):
+                margin += values[i] * word_weights[columns[i]]
+            ridge = 0.5 / costs[row]
+            gradient = signs[row] * margin - 1 + ridge * duals[row]
+            if duals[row] == 0 and gradient >= 0:
+                continue
+            worst = max(worst, abs(gradient))
+            dual = max(duals[row] - gradient / (squares[row] + ridge), 0.0)
+            step = np.float32((dual - duals[row]) * signs[row])
+            duals[row] = dual
+            bias += step
+            for j in range(len(dense_weights)):
+                dense_weights[j] += step * dense[row, j]
+            for i in range(starts[row], starts[row + 1]):
+                word_weights[columns[i]] += step * values[i]
+        if worst < tolerance:
+            break
+    return bias
