@@ -1,28 +1,57 @@
 """Nearest neighbours of sentence vectors, and smoothing over the graph that they form."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
+from threadpoolctl import ThreadpoolController
 
 from sayso_core.threads import cpu_threads
 
 Vectors = NDArray[np.float32]
 Rows = NDArray[np.intp]
-T = TypeVar("T")
-R = TypeVar("R")
 
-# Each row is compared with at least this many others, so search is exact up to this size.
-SEARCHED = 8192
-CELL_SIZE = 128
-CELL_ROUNDS = 4
-BLOCK = 256  # queries in one matrix product, whose result then stays in the cache
-ONE_WAY_WEIGHT = 0.1
+SEARCHED = 4096  # each row is compared with at least this many, so search is exact up to this size
+CELL_SIZE = 192  # at most, which keeps a cell's scores in the processor's cache
+BRANCHES = 128  # of one k-means, which is repeated inside any part that is still too large
+K_MEANS_ROUNDS = 3
+RANK_DECAY = 0.3  # the neighbour of rank r, from 0, weighs 1 / (1 + RANK_DECAY r)
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread while any caller needs it to be. The limit is process-wide."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._callers = 0
+        self._restore = ExitStack()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._callers:
+                self._restore.enter_context(_controller().limit(limits=1, user_api="blas"))
+            self._callers += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._callers -= 1
+                if not self._callers:
+                    self._restore.close()
+
+
+_controller = cache(ThreadpoolController)
+# BLAS's own threads would change the rounding with their number, and compete with ours.
+serial_blas = _SerialBlas()
 
 
 class Neighbours(NamedTuple):
@@ -39,23 +68,56 @@ def unit_rows(vectors: Vectors) -> Vectors:
     return vectors
 
 
+def group_sums(
+    values: Vectors, group_of: NDArray[np.integer], weights: NDArray[np.float32] | None = None
+) -> Vectors:
+    """The sum of the rows of `values`, times any `weights`, in each of the groups 0, 1, ..."""
+    n = len(group_of)
+    factors = np.ones(n, np.float32) if weights is None else weights
+    sums: Vectors = sparse.csc_array((factors, group_of, np.arange(n + 1))) @ values
+    return sums
+
+
+@serial_blas()
+def principal_components(vectors: Vectors, dimensions: int) -> Vectors:
+    """Unit rows of the centred vectors, on their `dimensions` directions of most variance."""
+    mean = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+    blocks = np.array_split(vectors, math.ceil(len(vectors) / SEARCHED))
+    scatter = np.zeros((len(mean), len(mean)))
+    for block in blocks:
+        centred = block - mean
+        scatter += centred.T @ centred
+    axes = np.linalg.eigh(scatter).eigenvectors[:, -dimensions:].astype(np.float32)
+    return unit_rows(np.concatenate([(block - mean) @ axes for block in blocks]))
+
+
+@serial_blas()
 def nearest(vectors: Vectors, k: int, *, searched: int = SEARCHED) -> Neighbours:
     """The min(k, n - 1) other rows with the largest dot product with each row.
 
-    Exact up to `searched` rows. Beyond that, rows are grouped into cells and a row is compared
-    with the `searched` rows of the cells nearest its own, so time grows about linearly.
+    Exact up to `searched` rows. Beyond that, a row is compared with that many rows from the cells
+    of space nearest its own, so time grows about linearly.
     """
     n = len(vectors)
     k = max(0, min(k, n - 1))
     found = Neighbours(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
+    if not k:
+        return found
+    cells = list(_cells(vectors, np.arange(n)))
+    centres = unit_rows(np.stack([vectors[cell].sum(axis=0) for cell in cells]))
+    sizes = np.array([len(cell) for cell in cells])
 
-    def search(task: tuple[Rows, Rows]) -> None:
-        queries, candidates = task
-        scores = vectors[queries] @ vectors[candidates].T
-        _keep_best(scores, queries, candidates, found.rows, found.similarity)
+    def search(own: int) -> None:
+        closeness = centres @ centres[own]
+        closeness[own] = np.inf
+        order = np.argsort(-closeness)
+        enough = np.searchsorted(np.cumsum(sizes[order]), max(searched, k + 1)) + 1
+        candidates = np.concatenate([cells[cell] for cell in order[:enough]])
+        scores = vectors[cells[own]] @ vectors[candidates].T
+        _keep_best(scores, cells[own], candidates, found.rows, found.similarity)
 
-    if k:
-        _in_threads(search, _searches(vectors, max(searched, k + 1)))
+    with ThreadPoolExecutor(cpu_threads()) as pool:
+        list(pool.map(search, range(len(cells))))
     return found
 
 
@@ -71,13 +133,16 @@ def rerank(found: Neighbours, features: sparse.csr_array, weight: float) -> Neig
     )
 
 
-def neighbour_graph(rows: NDArray[np.int32], decay: float = 0.3) -> sparse.csr_array:
-    """Symmetric float32 weights of shape (n, n), from each row's neighbours, nearest first."""
+def neighbour_graph(rows: NDArray[np.int32]) -> sparse.csr_array:
+    """Symmetric float32 weights, (n, n), from each row's neighbours listed nearest first.
+
+    A link weighs by rank, not by distance, so dense and sparse regions are treated alike. It
+    counts from both ends if each row lists the other.
+    """
     n, k = rows.shape
-    by_rank = 1 / (1 + decay * np.arange(k, dtype=np.float32))
-    links = sparse.csr_array((np.tile(by_rank, n), rows.ravel(), np.arange(n + 1) * k), (n, n))
-    mutual = links.multiply(links.T).sqrt()
-    return sparse.csr_array(ONE_WAY_WEIGHT * (links + links.T) + mutual, dtype=np.float32)
+    weights = np.tile(1 / (1 + RANK_DECAY * np.arange(k, dtype=np.float32)), n)
+    links = sparse.csr_array((weights, rows.ravel(), np.arange(n + 1, dtype=np.int32) * k), (n, n))
+    return links + links.T
 
 
 def smooth(vectors: Vectors, graph: sparse.csr_array, steps: int) -> Vectors:
@@ -85,46 +150,33 @@ def smooth(vectors: Vectors, graph: sparse.csr_array, steps: int) -> Vectors:
 
     Every row needs a link. Costs O(steps x links x dimensions).
     """
-    walk = sparse.csr_array(sparse.diags_array(1 / graph.sum(axis=1)) @ graph)
+    walk = sparse.diags_array(1 / graph.sum(axis=1), format="csr") @ graph
     result = vectors.copy()
     for _ in range(steps):
         result = walk @ result
     return unit_rows(result)
 
 
-def _in_threads(work: Callable[[T], R], tasks: Iterable[T]) -> list[R]:
-    with ThreadPoolExecutor(cpu_threads()) as pool:
-        return list(pool.map(work, tasks))
-
-
-def _searches(vectors: Vectors, searched: int) -> Iterator[tuple[Rows, Rows]]:
-    """Blocks of queries, each with the rows that it is to be compared with."""
-    everything = np.arange(len(vectors))
-    cells = [everything] if len(vectors) <= searched else _cells(vectors, everything)
-    centres = unit_rows(np.stack([vectors[cell].sum(axis=0) for cell in cells]))
-    sizes = np.array([len(cell) for cell in cells])
-    for cell, centre in zip(cells, centres, strict=True):
-        order = np.argsort(-(centres @ centre), kind="stable")
-        enough = np.searchsorted(np.cumsum(sizes[order]), searched) + 1
-        candidates = np.concatenate([cells[i] for i in order[:enough]])
-        for start in range(0, len(cell), BLOCK):
-            yield cell[start : start + BLOCK], candidates
-
-
-def _cells(vectors: Vectors, rows: Rows) -> list[Rows]:
-    """Split rows by spherical k-means."""
-    points = vectors[rows]
-    count = math.ceil(len(rows) / CELL_SIZE)
-    centres = points[np.random.default_rng(0).choice(len(rows), count, replace=False)]
-    for _ in range(CELL_ROUNDS):
-        cell_of = np.concatenate(
-            [(points[i : i + BLOCK] @ centres.T).argmax(axis=1) for i in range(0, len(rows), BLOCK)]
-        )
-        members = sparse.csr_array(
-            (np.ones(len(rows), np.float32), (cell_of, np.arange(len(rows)))), (count, len(rows))
-        )
-        centres = unit_rows(members @ points)
-    return [part for part in np.split(rows[members.indices], members.indptr[1:-1]) if len(part)]
+def _cells(vectors: Vectors, rows: Rows) -> Iterator[Rows]:
+    """Divide rows into cells of near vectors, by spherical k-means within k-means."""
+    if len(rows) <= CELL_SIZE:
+        yield rows
+        return
+    count = min(BRANCHES, math.ceil(2 * len(rows) / CELL_SIZE))
+    shuffled = np.random.default_rng(0).permutation(rows)
+    sample = vectors[shuffled[: count * CELL_SIZE]]
+    centres = unit_rows(sample[:count].copy())
+    for _ in range(K_MEANS_ROUNDS):
+        centres = unit_rows(group_sums(sample, (sample @ centres.T).argmax(axis=1)))
+    blocks = np.array_split(rows, math.ceil(len(rows) / SEARCHED))
+    part_of = np.concatenate([(vectors[block] @ centres.T).argmax(axis=1) for block in blocks])
+    sizes = np.bincount(part_of)
+    ordered = rows[np.argsort(part_of, kind="stable")]
+    # Equal vectors cannot be told apart, so they are divided by position.
+    stuck = sizes.max() > 0.9 * len(rows)
+    for part in np.array_split(ordered, count) if stuck else np.split(ordered, np.cumsum(sizes)):
+        if len(part):
+            yield from _cells(vectors, part)
 
 
 @njit(cache=True, nogil=True)
