@@ -46,11 +46,9 @@ def find_text_column(
     found = _named(columns, "text")
     if not found:
         wordy = {index: _mean_words(values(sample, index)) for index in free}
-        free = [index for index in free if wordy[index]] or free
-        found = _best_named(columns, {index: wordy[index] for index in free})
-        found = found or _prose(free, wordy)
+        found = _best_named(columns, wordy) or _prose(columns, wordy)
     if len(found) != 1:
-        raise _ambiguous(columns, found or free, "utterances", "--text-column")
+        raise _ambiguous(columns, found, "utterances", "--text-column")
     return found[0]
 
 
@@ -65,18 +63,26 @@ def _named(columns: list[str], name: str) -> list[int]:
 
 def _best_named(columns: list[str], wordy: dict[int, float]) -> list[int]:
     ranks = {index: names.text_rank(columns[index].removesuffix(" (2)")) for index in wordy}
+    # A column that is blank in the first rows gives way to one that is not.
+    ranks = {i: rank for i, rank in ranks.items() if rank is not None and wordy[i]} or ranks
     best = min((rank for rank in ranks.values() if rank is not None), default=None)
     found = [index for index, rank in ranks.items() if rank is not None and rank == best]
     if best and all(wordy[index] < 2 for index in found):
-        # A loose name over single words, such as `input` over "voice", yields to no prose column.
+        # A loose name over single words, such as `input` over "voice", is no surer than prose.
         found += [i for i in wordy if wordy[i] >= _PROSE_WORDS]
     return found
 
 
-def _prose(free: list[int], wordy: dict[int, float]) -> list[int]:
-    if len(free) == 1:
-        return free
-    return [i for i in free if wordy[i] >= _PROSE_WORDS] or [i for i in free if wordy[i] > 1]
+def _prose(columns: list[str], wordy: dict[int, float]) -> list[int]:
+    """The wordiest kind of column there is, among those not named as something else."""
+    open_to = {i: mean for i, mean in wordy.items() if not names.is_usual(columns[i])}
+    if len(columns) == 1:
+        return list(wordy)
+    return (
+        [index for index, mean in wordy.items() if mean >= _PROSE_WORDS]
+        or [index for index, mean in open_to.items() if mean > 1]
+        or [index for index, mean in open_to.items() if mean]
+    )
 
 
 def _mean_words(cells: list[str]) -> float:
@@ -91,7 +97,7 @@ def _mean_words(cells: list[str]) -> float:
 
 def _ambiguous(columns: list[str], found: list[int], what: str, option: str) -> InvalidInputError:
     candidates = names.listing(columns[index] for index in found)
-    lead = f"could be in any of {candidates}" if found else "are in no column that is left"
+    lead = f"could be in any of {candidates}" if found else "seem to be in no column"
     return InvalidInputError(
         f"The {what} {lead}. Choose with {option}; the columns are {names.listing(columns)}."
     )

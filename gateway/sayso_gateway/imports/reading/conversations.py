@@ -2,20 +2,22 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
+from sayso_core.errors import InvalidInputError
 from sayso_gateway.imports.reading import names
 from sayso_gateway.imports.reading.columns import declared_column, values
 from sayso_gateway.imports.reading.options import ImportOptions
-from sayso_gateway.imports.reading.speakers import Cast, Side, find_cast, side_of
+from sayso_gateway.imports.reading.speakers import INWARD_WORDS, Cast, Side, find_cast, side_of
 from sayso_gateway.imports.reading.table import Row, Table
 from sayso_gateway.imports.reading.transcripts import Turn, TurnSplitter
 
 # One utterance in a file may quote an exchange; a fifth of them do not.
 _TRANSCRIPT_SHARE = 0.2
 _SNIFFED_CELLS = 100
-# More values than this with a role word in them are ids, such as caller_0412.
-_MAX_ROLE_NAMES = 4
+# One side of a conversation has about half of its turns; an author called Guest has far fewer.
+_SIDED_SHARE = 0.25
+_MAX_SIDE_NAMES = 4
 
 
 @dataclass
@@ -44,13 +46,13 @@ class Conversations:
         speaker = "" if self.speaker_column is None else cells[self.speaker_column].strip()
         return [Turn(speaker, text)] if speaker else []
 
-    def conversation(self, number: int, cells: list[str]) -> str | None:
+    def conversation(self, number: int, cells: list[str], key: str | None) -> str | None:
         """The conversation of the next row. A blank cell continues the last, as merged cells do."""
         named = "" if self.column is None else cells[self.column].strip()
         if named:
             self._current = named
         elif self.whole_cells or (self.paragraphs and number > self._last_row + 1):
-            self._current = f"row {number}"
+            self._current = key or f"row {number}"
         self._last_row = number
         return self._current
 
@@ -67,13 +69,10 @@ def find_conversations(
 ) -> Conversations | None:
     """How the rows make conversations, or None if they are separate utterances."""
     free = [index for index in range(len(table.names)) if index not in (text, label)]
-    given = table.conversation if options.conversation_column is None else None
-    declared = declared_column(
-        table.names, options.conversation_column or given, "--conversation-column"
-    )
+    declared = declared_column(table.names, options.conversation_column, "--conversation-column")
     column = declared
     if column is None and options.conversation_column is None:
-        column = _named_conversation_column(table.names, free)
+        column = _named_conversation_column(table, free)
 
     speaker = declared_column(table.names, options.speaker_column, "--speaker-column")
     if options.speaker_column is None:
@@ -86,11 +85,17 @@ def find_conversations(
         cast = find_cast(_speakers_by_conversation(sample, speaker, column), options.customer)
         return Conversations(cast, column, speaker_column=speaker)
     if options.customer:
-        declared_column(table.names, "speaker", "--speaker-column, which --customer needs,")
+        raise InvalidInputError(
+            f"--customer names {names.listing(options.customer)}, but no such speaker is in the "
+            f"first rows. Give --speaker-column one of {names.listing(table.names)}."
+        )
     return None if declared is None else Conversations(find_cast([], None), declared)
 
 
-def _named_conversation_column(columns: list[str], free: list[int]) -> int | None:
+def _named_conversation_column(table: Table, free: list[int]) -> int | None:
+    columns = table.names
+    if table.conversation is not None:
+        return columns.index(table.conversation)
     found = [index for index in free if names.names_conversation(columns[index])]
 
     def sureness(index: int) -> tuple[bool, bool]:
@@ -114,27 +119,38 @@ def _grouping_column(
 def _find_speaker_column(
     columns: list[str], sample: list[Row], free: list[int], column: int | None, opts: ImportOptions
 ) -> int | None:
-    """The column whose values are sides, else a speaker column whose values take turns."""
+    """The column with a declared customer, else with sides, else with speakers who take turns."""
     declared = set(map(names.fold, opts.customer or ()))
-    by_sides, by_turns = [], []
-    for index in sorted(free, key=lambda index: not names.names_speaker(columns[index])):
-        cells = values(sample, index)
-        speakers = set(cells)
-        named = names.names_speaker(columns[index])
-        if declared & set(map(names.fold, speakers)):
-            return index
-        if not named and len(speakers) > _MAX_ROLE_NAMES:
-            continue
-        sides = set(map(side_of, speakers))
-        both = {Side.CUSTOMER, Side.AGENT} <= sides
-        plain = any(side_of(name) and not any(map(str.isdigit, name)) for name in speakers)
-        if named and (both or plain):
-            by_sides.append(index)
-        elif named and (declared or _take_turns(sample, index, column)):
-            by_turns.append(index)
-        elif both and None not in sides and _alternate(sample, index, column):
-            by_sides.append(index)
-    return next(iter(by_sides + by_turns), None)
+    named = [index for index in free if names.names_speaker(columns[index])]
+    ordered = named + [index for index in free if index not in named]
+    found = chain(
+        (i for i in ordered if declared and declared & set(map(names.fold, values(sample, i)))),
+        (i for i in named if _holds_sides(sample, i, column)),
+        (i for i in ordered if _holds_only_sides(sample, i, column)),
+        (i for i in named if declared or _take_turns(sample, i, column)),
+    )
+    return next(found, None)
+
+
+def _holds_sides(sample: list[Row], speaker: int, column: int | None) -> bool:
+    """Whether a speaker column names a side, rather than holding ids such as caller_0412."""
+    cells = values(sample, speaker)
+    sided = [cell for cell in cells if side_of(cell)]
+    if not sided or len(sided) < _SIDED_SHARE * len(cells):
+        return False
+    if len(set(map(side_of, sided))) == 2:
+        return True
+    is_ids = all(any(map(str.isdigit, cell)) for cell in sided)
+    return not is_ids and (len(sided) == len(cells) or _alternate(sample, speaker, column))
+
+
+def _holds_only_sides(sample: list[Row], speaker: int, column: int | None) -> bool:
+    """Whether a column of any name holds the two sides, in turn, and nothing else."""
+    speakers = set(values(sample, speaker))
+    if len(speakers) > _MAX_SIDE_NAMES or set(map(side_of, speakers)) != set(Side):
+        return False
+    is_direction = not INWARD_WORDS.isdisjoint(map(names.fold, speakers))
+    return (column is not None or not is_direction) and _alternate(sample, speaker, column)
 
 
 def _take_turns(sample: list[Row], speaker: int, column: int | None) -> bool:

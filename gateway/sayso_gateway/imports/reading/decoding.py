@@ -13,7 +13,7 @@ from sayso_core.errors import InvalidInputError, TooLargeError
 from sayso_gateway.imports.reading.limits import MAX_RECORD_LENGTH
 from sayso_gateway.imports.reading.unpacking import SAVE_AS
 
-_BLOCK = 1 << 18
+BLOCK_BYTES = 1 << 18
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 # Bytes that do not decode become a lone surrogate, which is then reported with its line.
@@ -34,7 +34,7 @@ class TextFile:
         decoder = codecs.getincrementaldecoder(self.encoding)(_MARK_ERRORS)
         line, at_start, data = 1, True, b"start"
         while data:
-            data = self.file.read(_BLOCK)
+            data = self.file.read(BLOCK_BYTES)
             try:
                 block = decoder.decode(data, final=not data)
             except UnicodeError:
@@ -76,7 +76,7 @@ def open_text(file: BinaryIO, encoding: str | None) -> TextFile:
     if encoding is None:
         encoding = chardet.detect(
             _telling_bytes(file),
-            max_bytes=3 * _BLOCK,
+            max_bytes=3 * BLOCK_BYTES,
             encoding_era=chardet.EncodingEra.MODERN_WEB,
             prefer_superset=True,
             compat_names=False,
@@ -98,6 +98,6 @@ def _telling_bytes(file: BinaryIO) -> bytes:
     """A stretch of the file around its first byte beyond ASCII, however late that comes."""
     file.seek(0)
     before = b""
-    while (block := file.read(_BLOCK)) and block.isascii():
+    while (block := file.read(BLOCK_BYTES)) and block.isascii():
         before = before or block
-    return before + block + file.read(3 * _BLOCK)
+    return before + block + file.read(3 * BLOCK_BYTES)

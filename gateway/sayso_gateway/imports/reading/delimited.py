@@ -6,28 +6,24 @@ delimiter needs evidence: a header of usual names, or nearly every row using it 
 
 import csv
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from sayso_core.errors import InvalidInputError
-from sayso_gateway.imports.reading.decoding import TextFile
+from sayso_gateway.imports.reading.decoding import BLOCK_BYTES, TextFile
 from sayso_gateway.imports.reading.header import (
     find_lone_header,
     find_named_header,
     table_from_grid,
 )
-from sayso_gateway.imports.reading.limits import MAX_RECORD_LENGTH
+from sayso_gateway.imports.reading.limits import MAX_COLUMNS, MAX_RECORD_LENGTH
 from sayso_gateway.imports.reading.options import ONE_COLUMN, ImportOptions
-from sayso_gateway.imports.reading.table import Row, Skipped, Table, is_blank
-
-# The limit is the process's, and its default is less than a long conversation.
-csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_LENGTH))
+from sayso_gateway.imports.reading.quoting import split_records, unquote_lines
+from sayso_gateway.imports.reading.table import Row, Skipped, Table, check_size, is_blank
 
 _DELIMITERS = "\t,;|"
 _SNIFFED_ROWS = 100
 _NEARLY_ALL = 0.9
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_INSIDE_QUOTES = re.compile(r'(?:[^"]++|"")*+')
 _THOUSANDS = re.compile(r"\d{3}\b")
 
 
@@ -42,28 +38,30 @@ def read_delimited(text: TextFile, suffix: str, options: ImportOptions, skipped:
     if delimiter == ONE_COLUMN:
         lines = islice(chain.from_iterable(text.line_blocks()), skip, None)
         if suffix in {".csv", ".tsv"} or _is_quoted_column(head, suffix, options):
-            return table_from_grid("csv", _quoted_lines(lines, skip + 1), options, skipped)
+            return table_from_grid("csv", unquote_lines(lines, skip + 1), options, skipped)
         rows = ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, skip + 1))
         return table_from_grid("lines", rows, options, skipped)
 
     spaced = _is_spaced(_sniff(head, delimiter), options)
     quoted = delimiter != "\t" or _quotes_are_sound(text, skip)
-    records = _records(text, skip, delimiter, spaced=spaced, quoted=quoted)
+    records = split_records(text, skip, delimiter, spaced=spaced, quoted=quoted)
     return table_from_grid("tsv" if delimiter == "\t" else "csv", records, options, skipped)
 
 
 def _first_lines(text: TextFile) -> list[str]:
+    """Enough whole lines to judge the dialect by."""
     head: list[str] = []
-    for lines in text.line_blocks():
-        head += filter(None, lines) if head or any(map(str.strip, lines)) else ()
-        if head:
+    for count, lines in enumerate(text.line_blocks(), 1):
+        head += lines
+        if len(head) > _SNIFFED_ROWS or count * BLOCK_BYTES > 2 * MAX_RECORD_LENGTH:
             break
     return head
 
 
 def _sniff(head: list[str], delimiter: str) -> list[Row]:
     """The first rows that are not blank, read leniently."""
-    rows = enumerate(csv.reader(head, delimiter=delimiter), 1)
+    reader = csv.reader(head, delimiter=delimiter)
+    rows = enumerate((cells[: MAX_COLUMNS + 1] for cells in reader), 1)
     try:
         return list(islice((row for row in rows if not is_blank(row[1])), _SNIFFED_ROWS))
     except csv.Error:
@@ -112,9 +110,13 @@ def _separates(sample: list[Row], delimiter: str) -> bool:
             return len(cells) > 1 and not is_blank(cells[:-1])
         return any(
             not after.startswith(" ") and not (before[-1:].isdigit() and _THOUSANDS.match(after))
-            for before, after in zip(cells, cells[1:], strict=False)
+            for before, after in pairwise(cells)
         )
 
+    # With a space after it, the delimiter shows only by the quotes that protect it elsewhere.
+    widths = {len(cells) for _, cells in sample}
+    if len(widths) == 1 and widths != {1} and any(delimiter in cells[0] for _, cells in sample):
+        return True
     split = [splits(cells) for _, cells in sample]
     if True not in split:
         return False
@@ -142,7 +144,7 @@ def _is_quoted_column(head: list[str], suffix: str, options: ImportOptions) -> b
     if suffix == ".txt" or not any(line.startswith('"') for line in head):
         return False
     try:
-        return any(list(islice(_quoted_lines(iter(head), 1), _SNIFFED_ROWS)))
+        return any(list(islice(unquote_lines(iter(head), 1), _SNIFFED_ROWS)))
     except InvalidInputError:
         return False
 
@@ -150,78 +152,8 @@ def _is_quoted_column(head: list[str], suffix: str, options: ImportOptions) -> b
 def _quotes_are_sound(text: TextFile, skip: int) -> bool:
     """Whether a TSV file follows CSV's quoting. Many are written with none, so it takes a pass."""
     try:
-        for _, cells in _records(text, skip, "\t", spaced=False, quoted=True):
-            # Two stray quotes on different lines would pass for one cell that holds whole rows.
-            if any("\n" in cell and "\t" in cell for cell in cells):
-                return False
+        for number, _ in split_records(text, skip, "\t", spaced=False, quoted=True):
+            check_size(number)
     except InvalidInputError:
         return False
     return True
-
-
-def _records(
-    text: TextFile, skip: int, delimiter: str, *, spaced: bool, quoted: bool
-) -> Iterator[Row]:
-    """Rows numbered as a spreadsheet would show them."""
-    number = lines_before = skip
-
-    def blocks() -> Iterator[list[str]]:
-        # The csv module bounds a cell, but not a row of ever more cells.
-        last_number = size = 0
-        for lines in text.line_blocks():
-            size = size + sum(map(len, lines)) if number == last_number else 0
-            if size > 2 * MAX_RECORD_LENGTH:
-                raise _unclosed_quote(number + 1, lines_before + 1)
-            last_number = number
-            yield lines
-
-    reader = csv.reader(
-        islice(chain.from_iterable(blocks()), skip, None),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=spaced and delimiter != " ",
-        strict=True,
-    )
-    try:
-        for number, cells in enumerate(reader, skip + 1):
-            lines_before = reader.line_num + skip
-            yield number, cells
-    except csv.Error as error:
-        raise _unclosed_quote(number + 1, lines_before + 1) from error
-
-
-def _quoted_lines(lines: Iterator[str], first: int) -> Iterator[Row]:
-    """The cells of a one-column CSV file, in which commas may or may not have been quoted."""
-    for number, line in enumerate(lines, first):
-        if not line.startswith('"'):
-            yield number, [line.rstrip("\r\n")]
-            continue
-        parts, size = [], 0
-        rest = line[1:]
-        while (end := _closing_quote(rest)) == len(rest):
-            parts.append(rest)
-            size += len(rest)
-            rest = next(lines, "")
-            if not rest or size > MAX_RECORD_LENGTH:
-                raise _unclosed_quote(number)
-        if not rest[end + 1 :].strip():
-            yield number, [("".join(parts) + rest[:end]).replace('""', '"')]
-        elif parts:
-            raise _unclosed_quote(number)
-        else:
-            yield number, [line.rstrip("\r\n")]  # A sentence that begins with a quotation.
-
-
-def _closing_quote(text: str) -> int:
-    """The index of the first quote that is not doubled, or the length of the text."""
-    inside = _INSIDE_QUOTES.match(text)
-    return inside.end() if inside else 0
-
-
-def _unclosed_quote(row: int, line: int | None = None) -> InvalidInputError:
-    place = f"Row {row:,}" if line in (None, row) else f"Row {row:,} (line {line:,})"
-    return InvalidInputError(
-        f"{place} opens a double quote that does not close at the end of a cell, within "
-        f"{MAX_RECORD_LENGTH:,} characters. Put quotes around the whole cell, and write a quote "
-        'inside it twice ("").'
-    )

@@ -2,95 +2,98 @@
 
 import re
 from collections.abc import Iterator
-from statistics import median
+from itertools import islice, pairwise
+from statistics import median, mode
 
 from sayso_core.errors import InvalidInputError
 from sayso_gateway.imports.reading import names
 from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.ragged import narrowed, regular
 from sayso_gateway.imports.reading.table import (
-    BLANK,
     Row,
     Skipped,
     Table,
     distinct_names,
-    is_blank,
     peek,
 )
 
 ABOVE_HEADER = "title above the table"
-REPEATED_HEADER = "repeat of the header"
 
 _MAX_TITLE_ROWS = 20
+_MAX_LONE_TITLE_ROWS = 6
 _MAX_NAME_WORDS = 4
+_MAX_NAME_LENGTH = 60
 # A number, date, time or code such as C-1042: what fills a column but does not name one.
 _FIGURE = re.compile(r"[^\W\d]{0,4}[-#$€£+(]?\d[\d\s.,:/%)TZ+-]*")
+_IDENTIFIER = re.compile(r"[a-zA-Z]+(?:_[a-zA-Z]+)+")
 
 
 def table_from_grid(
     format: str, rows: Iterator[Row], options: ImportOptions, skipped: Skipped
 ) -> Table:
     """Name the columns of rows that may have titles, a header, or neither."""
-    sample, rows = peek(rows)
+    sample, rows = peek(rows, skipped)
     if not sample:
-        skipped.update(BLANK for _ in rows)
         return Table(format, [], rows)
     start, has_header = _find_start(sample, options)
-    first_number, first = sample[start]
+    if start:
+        skipped[ABOVE_HEADER] = start
+    header = sample[start][1] if has_header else []
     body = [cells for _, cells in sample[start + has_header :]]
-    for number, cells in rows:
-        if number == first_number:
-            break
-        skipped[ABOVE_HEADER if cells else BLANK] += 1
 
-    # A sheet leaves out its trailing blanks. In text, cells beyond the first row's are a fault.
-    width = max(map(len, [first, *body])) if format == "xlsx" else len(first)
-    header = (first if has_header else []) + [""] * (width - len(first) * has_header)
-    used = [i for i in range(width) if header[i].strip() or _column(body, i)]
-    if not has_header:
-        rows = _prepend(sample[start], rows)
-    repeat = first if has_header and len(used) > 1 else None
-    rows = _regular(rows, width, repeat, skipped, is_text=format != "xlsx")
-    all_names = distinct_names(header)
+    # A sheet leaves out its trailing blanks. In text, a cell beyond the usual last is a fault.
+    is_text = format != "xlsx"
+    widths = [len(cells) for cells in body]
+    width = (len(header) or mode(widths)) if is_text else max([len(header), *widths])
+    padded = header + [""] * (width - len(header))
+    used = [index for index in range(width) if padded[index].strip() or _has_values(body, index)]
+    repeat = header if has_header and len(used) > 1 else None
+    rows = regular(islice(rows, start + has_header, None), width, repeat, skipped, is_text=is_text)
     if len(used) < width:
-        rows = _narrowed(rows, used)
-    return Table(format, [all_names[i] for i in used], rows)
+        rows = narrowed(rows, used)
+    columns = distinct_names(padded)
+    return Table(format, [columns[index] for index in used], rows)
 
 
 def find_named_header(sample: list[Row], options: ImportOptions) -> int | None:
-    """The index of the first row of several cells that is a header by its names alone."""
+    """The index of the row of several cells that is most surely a header by its names alone."""
     grid = [cells for _, cells in sample]
     usual_width = _usual_width(grid)
-    fallback = None
+    scores = {}
     for index, cells in enumerate(grid[:_MAX_TITLE_ROWS]):
-        if _filled(cells) > 1 and (known := _known_names(cells, grid[index + 1 :], options)):
-            if any(_names_text(name, options) for name in known):
-                return index
-            if fallback is None and _filled(cells) >= usual_width:
-                fallback = index
-        elif _filled(cells) >= max(usual_width, 2) and _is_data(cells, grid[index + 1 :]):
-            # Lines such as "Exported,2024-05-01" may be as wide as a narrow table.
-            wide = sum(_filled(row) >= usual_width for row in grid[: index + 1])
-            if fallback is not None or wide > _MAX_TITLE_ROWS // 2:
+        width = _filled(cells)
+        known = _known_names(cells, grid[index + 1 :], options) if width > 1 else []
+        has_text = any(_names_text(name, options) for name in known)
+        # Under rows as wide as itself, one usual word is more likely an utterance or a label.
+        on_top = all(_filled(row) < width for row in grid[:index]) or _is_set_off(sample, index)
+        if known and (has_text or width >= usual_width) and (on_top or len(known) > 1):
+            scores[index] = (has_text, len(known) > 1)
+            if has_text and on_top:
                 break
-    return fallback
+    return max(scores, key=scores.__getitem__, default=None)
 
 
 def find_lone_header(sample: list[Row], options: ImportOptions) -> int | None:
-    """The index of the row that names a file's only column.
+    """The index of the row that names the text column and no other.
 
     Below the first row a word such as "message" is more likely an utterance, so there it must be
-    declared, or be set off from the titles by a blank row.
+    declared, or be set off from the titles.
     """
-    for index, (number, cells) in enumerate(sample[:_MAX_TITLE_ROWS]):
+    for index, (_, cells) in enumerate(sample[:_MAX_LONE_TITLE_ROWS]):
         name = "".join(cells)
-        if _filled(cells) != 1 or not _names_text(name, options):
-            continue
-        above = sample[:index]
-        set_off = index > 0 and above[-1][0] < number - 1 and not _double_spaced(sample[index:])
-        commented = all("".join(title).startswith("#") for _, title in above)
-        if commented or set_off or options.text_column or options.header:
-            return index
+        if _filled(cells) == 1 and _names_text(name, options):
+            declared = _is_declared(name, options) or (options.header and _is_plain_text(name))
+            if declared or _is_set_off(sample, index):
+                return index
     return None
+
+
+def has_text_header(sample: list[Row], options: ImportOptions) -> bool:
+    """Whether the rows have a header in which a name means the text."""
+    index = find_named_header(sample, options)
+    if index is None:
+        return find_lone_header(sample, options) is not None
+    return any(_names_text(name, options) for name in sample[index][1])
 
 
 def is_figure(cell: str) -> bool:
@@ -103,47 +106,70 @@ def _find_start(sample: list[Row], options: ImportOptions) -> tuple[int, bool]:
     if options.header is False:
         return 0, False
     grid = [cells for _, cells in sample]
+    usual_width = _usual_width(grid)
     named = find_named_header(sample, options)
-    if named is None and _usual_width(grid) == 1:
+    if named is None and usual_width <= 2:  # Beside the text there may be an unnamed index.
         named = find_lone_header(sample, options)
     if named is not None:
         return named, True
-    if _usual_width(grid) == 1 and _filled(grid[0]) == 1:
-        return 0, bool(options.header)
+    if usual_width == 1 and _filled(grid[0]) == 1:
+        for row in sample[1:_MAX_LONE_TITLE_ROWS]:
+            if options.header is None and _is_plain_text("".join(row[1])):
+                raise _header_or_not(row)
+        return 0, bool(options.header or _IDENTIFIER.fullmatch("".join(grid[0])))
 
-    start = next(i for i, cells in enumerate(grid) if _filled(cells) > 1)
+    start = next(index for index, cells in enumerate(grid) if _filled(cells) > 1)
     first, below = grid[start], grid[start + 1 :]
     if options.header or _heads_figures(first, below):
         return start, True
     if _is_data(first, below):
-        return 0, False
-    raise InvalidInputError(
-        f"Row {sample[start][0]:,} ({names.listing(first)}) could be a header or an utterance. "
+        return start if start < _MAX_LONE_TITLE_ROWS and _is_set_off(sample, start) else 0, False
+    raise _header_or_not(sample[start])
+
+
+def _header_or_not(row: Row) -> InvalidInputError:
+    return InvalidInputError(
+        f"Row {row[0]:,} ({names.listing(row[1])}) could be a header or an utterance. "
         "Say which with --header or --no-header."
     )
 
 
-def _names_text(name: str, options: ImportOptions) -> bool:
-    if options.text_column and names.fold(name) == names.fold(options.text_column):
+def _is_set_off(sample: list[Row], index: int) -> bool:
+    """Whether only comments are above a row, or a blank row is and the file has few others."""
+    if all("".join(cells).startswith("#") for _, cells in sample[:index]):
         return True
-    return names.text_rank(name) is not None and name.strip()[-1] not in ".?!"
+    gaps = [after > before + 1 for (before, _), (after, _) in pairwise(sample[index - 1 :])]
+    return gaps[0] and 4 * sum(gaps[1:]) < len(gaps)
+
+
+def _is_declared(name: str, options: ImportOptions) -> bool:
+    return names.fold(name) == names.fold(options.text_column or "") != ""
+
+
+def _is_plain_text(name: str) -> bool:
+    return names.fold(name) in ("text", "utterance", "utterances")
+
+
+def _names_text(name: str, options: ImportOptions) -> bool:
+    usual = len(name) < _MAX_NAME_LENGTH and names.text_rank(name) is not None
+    return _is_declared(name, options) or (usual and name.strip()[-1].isalnum())
 
 
 def _known_names(cells: list[str], below: list[list[str]], options: ImportOptions) -> list[str]:
-    """The cells that are usual or declared names. One that recurs in its column is a value."""
-    declared = (options.text_column, options.label_column, options.speaker_column)
+    """The cells that are declared or usual names, unless figures and sentences outweigh them."""
+    declared = ("text", options.text_column, options.label_column, options.speaker_column)
     wanted = {names.fold(name) for name in declared if name}
-    rest = [row for row in below if row != cells]
-    known = [
+    sure = [cell for cell in cells if names.fold(cell) in wanted]
+    usual = [
         cell
         for index, cell in enumerate(cells)
-        if names.fold(cell) in wanted
-        or (len(cell) < 60 and names.is_usual(cell) and not cell.strip().endswith(":"))
-        if names.fold(cell) in {"text", *wanted} or cell.strip() not in _column(rest, index)
+        if cell not in sure and len(cell) < _MAX_NAME_LENGTH and names.is_usual(cell)
+        # "Date:" is a title's, and a word that recurs in its column is a value.
+        if not cell.strip().endswith(":")
+        and cell.strip() not in _column([row for row in below if row != cells], index)
     ]
     odd = sum(is_figure(cell) or len(cell.split()) > _MAX_NAME_WORDS for cell in cells)
-    sure = any(names.fold(cell) in {"text", *wanted} for cell in known)
-    return known if sure or len(known) > odd else []
+    return sure + usual if sure or len(usual) > odd else []
 
 
 def _heads_figures(cells: list[str], below: list[list[str]]) -> bool:
@@ -158,10 +184,17 @@ def _is_data(cells: list[str], below: list[list[str]]) -> bool:
     """Whether the row has a figure, a sentence, or a value that recurs in its column."""
     return any(
         is_figure(cell)
-        or len(cell.split()) > _MAX_NAME_WORDS
+        or len(cell.split()) > (2 if cell[:1].islower() else _MAX_NAME_WORDS)
         or cell.strip() in _column(below, index)
         for index, cell in enumerate(cells)
     )
+
+
+def _has_values(grid: list[list[str]], index: int) -> bool:
+    """Whether an unnamed column holds more than the ends of sentences split at a comma."""
+    cells = [row[index] for row in grid if index < len(row) and row[index].strip()]
+    is_spill = index > 0 and len(cells) < len(grid) and all(cell[0] == " " for cell in cells)
+    return bool(cells) and not is_spill
 
 
 def _column(grid: list[list[str]], index: int) -> list[str]:
@@ -174,56 +207,3 @@ def _filled(cells: list[str]) -> int:
 
 def _usual_width(grid: list[list[str]]) -> int:
     return int(median(map(_filled, grid)) + 0.5) if grid else 0
-
-
-def _double_spaced(sample: list[Row]) -> bool:
-    return len(sample) > 1 and sample[-1][0] - sample[0][0] >= 2 * (len(sample) - 1)
-
-
-def _prepend(row: Row, rows: Iterator[Row]) -> Iterator[Row]:
-    yield row
-    yield from rows
-
-
-def _regular(
-    rows: Iterator[Row], width: int, header: list[str] | None, skipped: Skipped, *, is_text: bool
-) -> Iterator[Row]:
-    """Rows of exactly `width` cells. Missing cells are blank; surplus cells are an error."""
-    short_number = short_width = -1
-    for row in rows:
-        number, cells = row
-        if cells == header:
-            skipped[REPEATED_HEADER] += 1
-        elif len(cells) == width:
-            yield row
-        elif is_blank(cells):
-            skipped[BLANK] += 1
-        elif len(cells) > width:
-            if not is_blank(cells[width:]):
-                raise InvalidInputError(
-                    f"Row {number:,} has {len(cells)} cells where the table has {width}; the "
-                    f"surplus is {names.listing(cells[width:])}. Put double quotes around a cell "
-                    "that holds the delimiter, or give every column a name in the header."
-                )
-            yield number, cells[:width]
-        else:
-            if is_text and number == short_number + 1 and short_width + len(cells) == width + 1:
-                raise InvalidInputError(
-                    f"Rows {short_number:,} and {number:,} look like one row of {width} cells "
-                    "broken in two. Put double quotes around a cell that holds a line break."
-                )
-            short_number, short_width = number, len(cells)
-            yield number, cells + [""] * (width - len(cells))
-
-
-def _narrowed(rows: Iterator[Row], used: list[int]) -> Iterator[Row]:
-    """Rows without the columns that have neither a name nor, in the first rows, a value."""
-    for number, cells in rows:
-        kept = [cells[index] for index in used]
-        if _filled(kept) < _filled(cells):
-            stray = next(c for i, c in enumerate(cells) if i not in used and c.strip())
-            raise InvalidInputError(
-                f"Row {number:,} has {names.listing([stray])} in a column without a name. "
-                "Name the column in the header, or clear the cell."
-            )
-        yield number, kept

@@ -46,9 +46,8 @@ class JsonCursor:
         self.peek()
         if len(self._buffer) - self._at < MAX_RECORD_LENGTH:
             self._refill()
-        value: Json
         try:
-            value, end = self._decode(self._buffer, self._at)
+            decoded: tuple[Json, int] = self._decode(self._buffer, self._at)
         except json.JSONDecodeError as error:
             # A value that is cut off by the end of the buffer fails there, or at its last string.
             reached = len(self._buffer) if error.msg.startswith("Unterminated") else error.pos
@@ -60,6 +59,7 @@ class JsonCursor:
             raise too_deep(f"Line {self.line():,}") from None
         except ValueError:
             raise self.invalid("A number has thousands of digits") from None
+        value, end = decoded
         if end - self._at > MAX_RECORD_LENGTH:
             raise self._too_long()
         self._at = end
@@ -89,10 +89,11 @@ class JsonCursor:
 
     def _members(self, closer: str) -> Iterator[None]:
         self._at += 1
-        while self.peek() != closer:
+        if self.peek() != closer:
             yield
-            if self.peek() != closer:
-                self._take(",")
+        while self.peek() != closer:
+            self._take(",")
+            yield
         self._at += 1
 
     def _take(self, character: str) -> None:

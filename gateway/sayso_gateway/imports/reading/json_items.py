@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sayso_core.errors import InvalidInputError, TooLargeError
 from sayso_gateway.imports.reading import names
@@ -32,40 +33,50 @@ def find_items(text: TextFile, array: str | None, skipped: Skipped) -> Items:
     try:
         first = cursor.value()
     except TooLargeError:
-        first = None
-    except InvalidInputError:
-        # The walk below is exact about where the fault is, and lets a trailing comma pass.
-        first = None
+        if opener not in ("[", "{"):
+            raise
     else:
-        if cursor.peek() or (array is None and _is_one_item(first)):
+        if cursor.peek():
             return Items("jsonl", lambda: _lines(text))
-    if opener not in ("[", "{"):
-        return Items("jsonl", lambda: _lines(text))
+        if array is None and _is_one_item(first):
+            return Items("json", lambda: _lines(text))
     path = _choose_array(text, array, skipped) if opener == "{" else ""
     return Items("json", lambda: _array(text, path))
 
 
 def turns_key(item: dict[str, Json]) -> str | None:
-    """The key under which a conversation lists its turns, if the item is a conversation."""
-    lists = [
-        key
-        for key, value in item.items()
-        if isinstance(value, list)
-        and value
-        and (_has_speaker(value[0]) or (key.lower() in _TURN_KEYS and not _has_text(item)))
-    ]
-    return max(lists, key=lambda key: key.lower() in _TURN_KEYS, default=None)
+    """The key under which an item lists utterances, as a conversation lists its turns.
+
+    An item with a text of its own is an utterance, whatever replies or comments it lists.
+    """
+    lists = {key: value for key, value in item.items() if isinstance(value, list)}
+    has_text = any(isinstance(value, str) and _names_text(key) for key, value in item.items())
+    found = [key for key, value in lists.items() if value and _has_speaker(value[0])]
+    if not found and not _has_text(item):
+        found = [key for key in lists if key.lower() in _TURN_KEYS or _names_text(key)]
+    found = [key for key in found if key.lower() in _TURN_KEYS or not has_text]
+    if len(found) > 1:
+        raise InvalidInputError(
+            f"An item lists utterances under each of {names.listing(found)}. Keep one of them."
+        )
+    # A chat message's content may be a list of parts, which are not turns.
+    return found[0] if found and found != ["content"] else None
+
+
+@lru_cache(maxsize=1024)
+def _names_text(key: str) -> bool:
+    return names.text_rank(key) is not None
 
 
 def _has_text(item: dict[str, Json]) -> bool:
-    return any(isinstance(value, str) and names.text_rank(key) == 0 for key, value in item.items())
+    return any(isinstance(item.get(key), str) for key in ("text", "utterance"))
 
 
 def _has_speaker(turn: Json) -> bool:
     return (
         isinstance(turn, dict)
         and any(map(names.names_speaker, turn))
-        and any(names.text_rank(key) is not None or key == "value" for key in turn)
+        and any(_names_text(key) or key == "value" for key in turn)
     )
 
 
@@ -73,10 +84,9 @@ def _is_one_item(value: Json) -> bool:
     """Whether a file's only value is an utterance or a conversation, rather than a wrapper."""
     if not isinstance(value, dict):
         return not isinstance(value, list)
-    key = turns_key(value)
-    turns = value[key] if key else None
-    if isinstance(turns, list) and _has_speaker(turns[0]):
-        return sum(isinstance(v, list) and any(map(_has_speaker, v)) for v in value.values()) == 1
+    spoken = [key for key, v in value.items() if isinstance(v, list) and v and _has_speaker(v[0])]
+    if spoken:
+        return len(spoken) == 1 and spoken[0].lower() in _TURN_KEYS
     return _has_text(value) or not any(isinstance(v, list | dict) for v in value.values())
 
 

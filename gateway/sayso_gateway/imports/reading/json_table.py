@@ -11,11 +11,16 @@ from sayso_gateway.imports.reading.json_cursor import Json, too_deep
 from sayso_gateway.imports.reading.json_items import Items, find_items, turns_key
 from sayso_gateway.imports.reading.limits import MAX_NESTING
 from sayso_gateway.imports.reading.options import ImportOptions
-from sayso_gateway.imports.reading.table import Row, Skipped, Table, check_size, distinct_names
+from sayso_gateway.imports.reading.table import (
+    Row,
+    Skipped,
+    Table,
+    check_expansion,
+    check_size,
+    distinct_names,
+)
 
 Fields = dict[str, str]
-
-_NUMBER = "conversation"
 
 
 def read_json(text: TextFile, options: ImportOptions, skipped: Skipped) -> Table:
@@ -25,35 +30,50 @@ def read_json(text: TextFile, options: ImportOptions, skipped: Skipped) -> Table
     if isinstance(first, list) and not any(isinstance(cell, dict) for cell in first):
         return table_from_grid(items.format, _grid(items), options, skipped)
 
-    own: Fields = {}
+    shared, own = _collect_keys(items)
+    taken = set(map(names.fold, own))
+    if any(map(names.names_speaker, own)):
+        taken |= {"text", "label", "labels"}  # A conversation's label is not that of each turn.
+    outer = [f"conversation.{key}" if names.fold(key) in taken else key for key in shared or ()]
+    if shared is None or any(map(names.names_conversation, own)):
+        columns = distinct_names([*outer, *own])
+        return Table(items.format, columns, _rows(items, shared or [], own, numbered=False))
+
+    keys = [key for key in shared if names.names_conversation(key) or key.lower() == "id"]
+    columns = distinct_names([*outer, *own] if keys else [*outer, *own, "conversation"])
+    group = shared.index(max(keys, key=names.names_conversation)) if keys else -1
+    rows = _rows(items, shared, own, numbered=not keys)
+    return Table(items.format, columns, rows, conversation=columns[group])
+
+
+def _collect_keys(items: Items) -> tuple[list[str] | None, list[str]]:
+    """The keys of conversations, or None if there are none, and the keys of utterances."""
     shared: Fields = {}
+    own: Fields = {}
     nested = False
-    for number, around, fields in _records(items):
+    for count, (number, around, fields) in enumerate(_records(items), 1):
         own |= fields
         if around is not None:
             shared |= around
             nested = True
-        check_size(number, len(own) + len(shared))
-    _check_storable(list(own | shared), "A key")
+        check_size(max(number, count), len(own) + len(shared))
+    _check_storable("".join(own | shared), None)
+    return list(shared) if nested else None, list(own)
 
-    # A conversation's label is not that of each turn, so it must not pass for the label column.
-    taken = {"label", "labels", "text", *map(names.fold, own)}
-    shared_names = [f"conversation.{key}" if names.fold(key) in taken else key for key in shared]
-    keys = [key for key in shared if names.names_conversation(key) or key.lower() == "id"]
-    numbered = nested and not keys and not any(map(names.names_conversation, own))
-    columns = distinct_names([*shared_names, *own, *[_NUMBER] * numbered])
 
-    def rows() -> Iterator[Row]:
-        for number, around, fields in _records(items):
-            cells = [around.get(key, "") for key in shared] if around else [""] * len(shared)
-            cells += [fields.get(key, "") for key in own]
-            _check_storable(cells, f"Row {number:,}")
-            yield number, [*cells, str(number)] if numbered and fields else cells + [""] * numbered
-
-    conversation = columns[-1] if numbered else None
-    if keys:
-        conversation = columns[list(shared).index(max(keys, key=names.names_conversation))]
-    return Table(items.format, columns, rows(), conversation)
+def _rows(items: Items, shared: list[str], own: list[str], *, numbered: bool) -> Iterator[Row]:
+    """A cell for each key and, if conversations have no id of their own, one for their number."""
+    characters = 0
+    for number, around, fields in _records(items):
+        cells = [around.get(key, "") for key in shared] if around else [""] * len(shared)
+        cells += [fields.get(key, "") for key in own]
+        content = "".join(cells)
+        characters += len(content)
+        check_expansion(number, characters)
+        _check_storable(content, number)
+        if numbered:
+            cells.append(str(number))
+        yield number, cells
 
 
 def _records(items: Items) -> Iterator[tuple[int, Fields | None, Fields]]:
@@ -75,7 +95,7 @@ def _records(items: Items) -> Iterator[tuple[int, Fields | None, Fields]]:
 def _grid(items: Items) -> Iterator[Row]:
     for number, item in items.read():
         cells = [_cell(value, number) for value in (item if isinstance(item, list) else [item])]
-        _check_storable(cells, f"Row {number:,}")
+        _check_storable("".join(cells), number)
         yield number, cells
 
 
@@ -132,9 +152,9 @@ def _check_depth(value: Json, number: int, depth: int) -> None:
             _check_depth(inner, number, depth + 1)
 
 
-def _check_storable(cells: list[str], place: str) -> None:
-    content = "".join(cells)
+def _check_storable(content: str, row: int | None) -> None:
     if (index := find_unstorable(content)) is not None:
+        place = "A key" if row is None else f"Row {row:,}"
         raise InvalidInputError(
             f"{place} holds \\u{ord(content[index]):04x}, which is a NUL or half of a character, "
             "as when an emoji is cut in two. Remove it."

@@ -4,6 +4,7 @@ MAX_FILE_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 2 << 30
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 1_000
+MAX_CELLS = 500_000_000
 
 # In characters. A record is a line, a cell or a JSON item, and may hold a whole conversation.
 MAX_TEXT_LENGTH = 20_000
@@ -12,8 +13,8 @@ MAX_RECORD_LENGTH = 2_000_000
 # Levels of objects and arrays inside one JSON item.
 MAX_NESTING = 32
 
-# A workbook's strings and styles are held in memory, so its limits are tighter. Sheets of real
-# data pack about tenfold; the ratio is only applied to workbooks that unpack to a size that matters.
+# A workbook's strings and styles are held in memory, so its limits are tighter. Real sheets
+# pack about tenfold; the ratio applies only to workbooks that unpack to a size that matters.
 MAX_WORKBOOK_BYTES = 512 << 20
 MAX_WORKBOOK_RATIO = 100
 WORKBOOK_RATIO_FROM_BYTES = 16 << 20

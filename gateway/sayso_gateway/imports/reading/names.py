@@ -4,34 +4,42 @@ import re
 from collections.abc import Iterable
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+# The way to an inner JSON key, as in `payload.text`.
+_PATH = re.compile(r"^(?:\w+\.)+(?=\w)")
 _LISTED = 20
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
+def word_set(spaced: str) -> frozenset[str]:
+    """The words of a string, as a vocabulary."""
+    return frozenset(spaced.split())
 
 
 # Words for the text, the surest first: a file with `utterance` and `notes` means the former.
 _TEXT_WORDS = (
-    _set("utterance utterances text texts texte texto testo tekst äußerung"),
-    _set(
+    word_set("utterance utterances text texts texte texto testo tekst äußerung"),
+    word_set(
         "transcript transcripts transcription message messages msg sentence sentences query "
         "queries question questions phrase phrases verbatim content body input nachricht mensaje"
     ),
-    _set("conversation dialog dialogue chat comment comments description feedback example prompt"),
+    word_set(
+        "conversation dialog dialogue chat comment comments description feedback example "
+        "examples prompt"
+    ),
 )
-_TEXT_QUALIFIERS = _set(
+_TEXT_QUALIFIERS = word_set(
     "customer caller client user raw original full first call chat asr training input message "
     "utterance transcript query turn"
 )
-_CONVERSATION_WORDS = _set(
+_CONVERSATION_WORDS = word_set(
     "conversation conv convo call dialog dialogue chat session interaction contact thread "
     "transcript ticket case"
 )
-_KEY_WORDS = _set("id uuid guid sid no nr num number key ref")
-_SPEAKER_WORDS = _set("speaker role participant party author sender from who actor side sprecher")
-_SPEAKER_QUALIFIERS = _set("id name type label tag message turn user")
-_OTHER_WORDS = _KEY_WORDS | _set(
+_KEY_WORDS = word_set("id uuid guid sid no nr num number key ref")
+_SPEAKER_WORDS = word_set(
+    "speaker role participant party author sender from who actor side sprecher"
+)
+_SPEAKER_QUALIFIERS = word_set("id name type label tag message turn user")
+_OTHER_WORDS = _KEY_WORDS | word_set(
     "label labels intent category class topic tag date datum time timestamp created channel "
     "language index turn"
 )
@@ -49,7 +57,7 @@ def words(name: str) -> list[str]:
 
 def text_rank(name: str) -> int | None:
     """How surely a name means the text column: 0 is surest, and None is not at all."""
-    *qualifiers, last = words(name.rpartition(".")[2]) or [""]
+    *qualifiers, last = words(_PATH.sub("", name)) or [""]
     if _TEXT_QUALIFIERS.issuperset(qualifiers):
         for rank, known in enumerate(_TEXT_WORDS):
             if last in known:

@@ -8,15 +8,20 @@ from functools import lru_cache
 from sayso_core.errors import InvalidInputError
 from sayso_gateway.imports.reading import names
 
-CUSTOMER_WORDS = frozenset(
+CUSTOMER_WORDS = names.word_set(
     "customer cust caller client user enduser visitor guest member consumer patient human "
-    "requester inbound incoming external kunde kundin anrufer cliente klant".split()
+    "requester kunde kundin anrufer cliente klant"
 )
-AGENT_WORDS = frozenset(
+AGENT_WORDS = names.word_set(
     "agent advisor adviser operator representative rep csr assistant associate support supervisor "
-    "staff bot chatbot gpt ai ivr system outbound outgoing internal berater mitarbeiter agente "
-    "conseiller".split()
+    "staff bot chatbot gpt ai ivr system berater mitarbeiter agente "
+    "conseiller"
 )
+
+
+# These name a side in a chat's export, but in a call log only who dialled.
+INWARD_WORDS = names.word_set("inbound incoming external")
+OUTWARD_WORDS = names.word_set("outbound outgoing internal")
 
 
 class Side(Enum):
@@ -31,7 +36,9 @@ def side_of(speaker: str) -> Side | None:
     # "Customer service" and "human agent" are not the customer.
     if found & AGENT_WORDS or (found & CUSTOMER_WORDS and found & {"service", "care", "success"}):
         return Side.AGENT
-    return Side.CUSTOMER if found & CUSTOMER_WORDS else None
+    if found & CUSTOMER_WORDS or found & INWARD_WORDS:
+        return Side.CUSTOMER
+    return Side.AGENT if found & OUTWARD_WORDS else None
 
 
 @dataclass
@@ -70,7 +77,7 @@ def find_cast(conversations: list[list[str]], declared: list[str] | None) -> Cas
         return Cast(frozenset(map(names.fold, declared)), None)
     speakers = dict.fromkeys(speaker for turns in conversations for speaker in turns)
     sides = set(map(side_of, speakers))
-    if Side.CUSTOMER in sides:
+    if Side.CUSTOMER in sides and len(sides) > 1:
         return Cast(frozenset(), Side.AGENT)
     if None not in sides:
         return Cast(frozenset(), None)

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from itertools import chain
 
 from sayso_core.errors import TooLargeError
-from sayso_gateway.imports.reading.limits import MAX_COLUMNS, MAX_RECORD_LENGTH, MAX_ROWS
+from sayso_gateway.imports.reading.limits import (
+    MAX_COLUMNS,
+    MAX_RECORD_LENGTH,
+    MAX_ROWS,
+    MAX_UNPACKED_BYTES,
+)
 
 # The number that the user would see, and the cells.
 Row = tuple[int, list[str]]
@@ -14,7 +19,7 @@ Row = tuple[int, list[str]]
 Skipped = Counter[str]
 
 BLANK = "blank"
-SAMPLE_ROWS = 500
+_SAMPLE_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -35,30 +40,20 @@ def is_blank(cells: list[str]) -> bool:
     return not "".join(cells).strip()
 
 
-def peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
-    """The first rows that are not blank, and all the rows again, the blank ones without cells."""
+def peek(rows: Iterator[Row], skipped: Skipped) -> tuple[list[Row], Iterator[Row]]:
+    """The first rows, and all the rows again. Blank rows among the first are skipped."""
     sample: list[Row] = []
-    blanks: list[range] = []
-    size = start = 0
+    size = 0
     for number, cells in rows:
         check_size(number, len(cells))
         if is_blank(cells):
-            start = blanks.pop().start if len(blanks) > len(sample) else number
-            blanks.append(range(start, number + 1))
+            skipped[BLANK] += 1
             continue
-        if len(blanks) == len(sample):
-            blanks.append(range(0))
         sample.append((number, cells))
         size += sum(map(len, cells))
-        if len(sample) == SAMPLE_ROWS or size > MAX_RECORD_LENGTH:
+        if len(sample) == _SAMPLE_ROWS or size > MAX_RECORD_LENGTH:
             break
-
-    def replay() -> Iterator[Row]:
-        for index, run in enumerate(blanks):
-            yield from ((number, []) for number in run)
-            yield from sample[index : index + 1]
-
-    return list(sample), chain(replay(), rows)
+    return sample, chain(sample, rows)
 
 
 def check_size(row: int, width: int = 0) -> None:
@@ -69,6 +64,15 @@ def check_size(row: int, width: int = 0) -> None:
         raise TooLargeError(
             f"Row {row:,} brings the columns to {width:,}, and the limit is {MAX_COLUMNS:,}. "
             "Remove the columns that you do not need."
+        )
+
+
+def check_expansion(row: int, characters: int) -> None:
+    """Refuse a file that grows past the limit as shared values are written out for each row."""
+    if characters > MAX_UNPACKED_BYTES:
+        raise TooLargeError(
+            f"By row {row:,} the file comes to more than {MAX_UNPACKED_BYTES:,} characters, with "
+            "shared values repeated for each utterance. Remove long columns, or split the file."
         )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
 from sayso_gateway.imports.reading import names
@@ -43,11 +44,16 @@ class TurnSplitter:
 
     def __init__(self, customer: list[str] | None) -> None:
         self._declared = {names.fold(name) for name in customer or ()} - {""}
-        known = [rf"(?:{_QUALIFIER})?(?:{_ROLE})(?:[ _]?\d{{1,2}})?", _ANONYMOUS]
-        known += map(re.escape, sorted(self._declared))
-        self._anywhere = re.compile(
-            rf"(?<![^\s|;.?!>])(?:[|;] ?)?(?:{_BEFORE})?(?P<name>{'|'.join(known)}){_AFTER}",
-            re.IGNORECASE,
+        declared = [f"(?i:{re.escape(name)})" for name in sorted(self._declared)]
+        role = rf"(?i:(?:{_ROLE})(?:[ _]?\d{{1,2}})?|{_ANONYMOUS})"
+        self._lower_case = _within_line([role, *declared])
+        self._capitalised = _within_line(
+            [
+                rf"(?=[A-Z])(?i:{_QUALIFIER})?(?=[A-Z]){role}",
+                rf"(?:Agent|Customer) (?!{role}\b)[A-Z][a-z]{{1,24}}",
+                *declared,
+                r"[A-Z]\w{0,24}",
+            ]
         )
 
     def split(self, cell: str) -> list[Turn]:
@@ -57,23 +63,26 @@ class TurnSplitter:
         prefixes = self._line_prefixes(cell)
         if len(prefixes) < 2:
             prefixes = self._inline_prefixes(cell, prefixes)
+        else:
+            prefixes = self._with_run_on_prefixes(cell, prefixes)
         if not prefixes:
             return []
         preamble = cell[: prefixes[0].start()].strip()
         if preamble and len({prefix["name"] for prefix in prefixes}) < 2:
             return []
-        ends = [prefix.start() for prefix in prefixes[1:]] + [len(cell)]
+        # Unless the transcript has timestamps, "7:30" before a prefix is the end of a turn.
+        timed = prefixes[0]["time"] is not None
+        ends = [p.start("name") if p["time"] and not timed else p.start() for p in prefixes[1:]]
+        ends.append(len(cell))
         turns = [
-            Turn(prefix["name"], cell[prefix.end() : end].strip().removesuffix(" |"))
+            Turn(prefix["name"], cell[prefix.end() : end].strip())
             for prefix, end in zip(prefixes, ends, strict=True)
         ]
         return [Turn(None, preamble), *turns] if preamble else turns
 
     def is_known(self, name: str) -> bool:
         """Whether a name before a colon is a speaker's on its own evidence."""
-        if role := _IS_ROLE.fullmatch(name):
-            return role["person"] not in _FIELD_WORDS
-        return names.fold(name) in self._declared or _IS_ANONYMOUS.fullmatch(name) is not None
+        return _is_role(name) or names.fold(name) in self._declared
 
     def _line_prefixes(self, cell: str) -> list[re.Match[str]]:
         """Prefixes that begin a line. "Order number: 12" within a turn is not one."""
@@ -96,12 +105,35 @@ class TurnSplitter:
             or (known and (prefix["time"] or side_of(prefix["aside"])))
         ]
 
+    def _with_run_on_prefixes(self, cell: str, found: list[re.Match[str]]) -> list[re.Match[str]]:
+        """Add the prefixes of the same speakers where a line break was left out."""
+        speakers = {prefix["name"] for prefix in found}
+        if cell.count(":") == len(found):
+            return found
+        prefixes = []
+        for prefix, end in zip(found, [*(p.start() for p in found[1:]), len(cell)], strict=True):
+            within = self._capitalised.finditer(cell, prefix.end(), end)
+            prefixes += [prefix, *(p for p in within if p["name"] in speakers)]
+        return prefixes
+
     def _inline_prefixes(self, cell: str, leading: list[re.Match[str]]) -> list[re.Match[str]]:
         """Prefixes within a line. Their case sets them apart from "I told the agent: no"."""
-        start = leading[0].end() if leading else 0
-        found = [*leading, *self._anywhere.finditer(cell, start)]
-        if found and not leading and not found[0]["name"][0].isupper():
-            return []
-        if found and found[0]["name"][0].isupper():
-            return [prefix for prefix in found if prefix["name"][0].isupper()]
-        return found
+        opening = _AT_LINE_START.match(cell)
+        if opening and not leading and cell.count(opening["name"] + ":") > 1:
+            leading = [opening]
+        first = leading[0]["name"] if leading else ""
+        pattern = self._lower_case if first[:1].islower() else self._capitalised
+        found = pattern.finditer(cell, leading[0].end() if leading else 0)
+        return leading + [p for p in found if p["name"] == first or self.is_known(p["name"])]
+
+
+@lru_cache(maxsize=4096)
+def _is_role(name: str) -> bool:
+    if role := _IS_ROLE.fullmatch(name):
+        return role["person"] not in _FIELD_WORDS
+    return _IS_ANONYMOUS.fullmatch(name) is not None
+
+
+def _within_line(speakers: list[str]) -> re.Pattern[str]:
+    name = "|".join(speakers)
+    return re.compile(rf"(?<![^\s|;.?!>])(?:[|;] ?)?(?P<time>{_BEFORE})?(?P<name>{name}){_AFTER}")

@@ -20,6 +20,7 @@ _FOREIGN = {
     rb"%PDF-": "a PDF document",
     rb"\{\\rtf": "a rich text document",
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)\b": "an HTML or XML document",
+    rb"\s*```\w*\s*\n": "a Markdown code block, whose ``` lines must be removed",
     rb"PAR1\x15": "a Parquet file",
     rb"SQLite format 3\0": "a SQLite database",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",

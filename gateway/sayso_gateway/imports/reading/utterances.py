@@ -19,6 +19,7 @@ from sayso_gateway.imports.reading.table import (
     Row,
     Skipped,
     Table,
+    check_expansion,
     check_size,
     is_blank,
     peek,
@@ -28,6 +29,7 @@ from sayso_gateway.imports.reading.unpacking import unpacked
 
 NO_TEXT = "no text"
 NO_SPEAKER = "no speaker"
+EMPTY_TURN = "empty turn"
 
 
 @dataclass(slots=True)
@@ -83,10 +85,9 @@ class Reading:
 
     def _read(self, table: Table) -> Iterator[Utterance]:
         options, columns = self._options, table.names
-        sample, rows = peek(table.rows)
+        sample, rows = peek(table.rows, self._skipped)
         if not columns:
             self.layout = Layout(table.format, "text")
-            self._skipped.update(BLANK for _ in rows)
             return iter(())
 
         label = find_label_column(columns, options)
@@ -127,13 +128,16 @@ class Reading:
         """An utterance for each row with text. This is the loop that sets the import's speed."""
         text_name = columns[text_at]
         longest = limits.MAX_RECORD_LENGTH if whole else limits.MAX_TEXT_LENGTH
-        last_row = limits.MAX_ROWS
+        last_row = min(limits.MAX_ROWS, limits.MAX_CELLS // len(columns))
         unlabelled = () if self._options.blank_label_means_none else None
         labels = key = None
         for number, cells in rows:
             if number > last_row:
-                check_size(number)
-            text = cells[text_at] if cells else ""
+                raise TooLargeError(
+                    f"The file has more than {last_row:,} rows, the limit for a table of its "
+                    "width. Split it into several."
+                )
+            text = cells[text_at]
             if not text or text.isspace():
                 self._skipped[BLANK if is_blank(cells) else NO_TEXT] += 1
                 continue
@@ -157,23 +161,25 @@ class Reading:
         needs_speaker = talks.speaker_column is not None or (
             talks.splitter is not None and not talks.whole_cells
         )
-        count = 0
+        count = characters = 0
         for row in rows:
             cells = [row.columns.get(column, "") for column in columns]
-            conversation = talks.conversation(row.row, cells)
+            conversation = talks.conversation(row.row, cells, row.external_id)
             turns = talks.turns(row.text, cells)
             if not turns and needs_speaker:
                 self._skipped[NO_SPEAKER] += 1
                 continue
+            count += len(turns)
+            characters += len(turns) * sum(map(len, cells))
+            check_size(count)
+            check_expansion(row.row, characters)
             for place, (speaker, text) in enumerate(turns or [Turn(None, row.text)], 1):
                 is_customer = talks.cast.is_customer(speaker) if speaker else not turns
                 if not text:
-                    self._skipped[NO_TEXT] += 1
+                    self._skipped[EMPTY_TURN] += 1
                     continue
                 if len(text) > limits.MAX_TEXT_LENGTH:
                     raise _too_long(row.row, text)
-                count += 1
-                check_size(count)
                 key = row.external_id
                 yield Utterance(
                     row.row,

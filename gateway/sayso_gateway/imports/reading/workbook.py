@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 import openpyxl
@@ -13,9 +14,16 @@ import openpyxl
 from sayso_core.errors import InvalidInputError, SaysoError, TooLargeError
 from sayso_gateway.imports.reading import limits, names
 from sayso_gateway.imports.reading.decoding import find_unstorable
-from sayso_gateway.imports.reading.header import table_from_grid
+from sayso_gateway.imports.reading.header import has_text_header, table_from_grid
 from sayso_gateway.imports.reading.options import ImportOptions
-from sayso_gateway.imports.reading.table import Row, Skipped, Table, check_size, is_blank
+from sayso_gateway.imports.reading.table import (
+    Row,
+    Skipped,
+    Table,
+    check_expansion,
+    check_size,
+    is_blank,
+)
 from sayso_gateway.imports.reading.unpacking import SAVE_AS
 
 if TYPE_CHECKING:
@@ -24,6 +32,7 @@ if TYPE_CHECKING:
 # It warns of styles and extensions that would be lost on saving, which a reader never does.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
 
+_MAX_NOTE_ROWS = 30
 # How a workbook writes the control characters that XML cannot hold; openpyxl leaves them so.
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
 
@@ -44,7 +53,7 @@ def read_workbook(file: BinaryIO, options: ImportOptions, skipped: Skipped) -> T
     elif len(sheets) == 1:
         chosen = list(sheets)
     else:
-        chosen = [title for title, sheet in sheets.items() if _has_data(sheet)]
+        chosen = _sheets_with_data(sheets, options, skipped)
     if len(chosen) > 1:
         raise InvalidInputError(
             f"The workbook has data on several sheets: {names.listing(chosen)}. "
@@ -86,8 +95,21 @@ def _check_archive(file: BinaryIO) -> None:
         )
 
 
-def _has_data(sheet: "ReadOnlyWorksheet") -> bool:
-    return any(not is_blank(cells) for _, cells in _rows(sheet))
+def _sheets_with_data(
+    sheets: dict[str, "ReadOnlyWorksheet"], options: ImportOptions, skipped: Skipped
+) -> list[str]:
+    """The sheets that are not empty. Short notes beside one sheet of utterances are skipped."""
+    samples = {}
+    for title, sheet in sheets.items():
+        filled = (row for row in _rows(sheet) if not is_blank(row[1]))
+        if sample := list(islice(filled, _MAX_NOTE_ROWS + 1)):
+            samples[title] = sample
+    headed = [title for title, sample in samples.items() if has_text_header(sample, options)]
+    notes = {title: len(sample) for title, sample in samples.items() if title not in headed}
+    if len(headed) != 1 or any(rows > _MAX_NOTE_ROWS for rows in notes.values()):
+        return list(samples)
+    skipped.update({f"on the sheet {title!r}": rows for title, rows in notes.items()})
+    return headed
 
 
 def _rows(sheet: "ReadOnlyWorksheet") -> Iterator[Row]:
@@ -102,15 +124,11 @@ def _rows(sheet: "ReadOnlyWorksheet") -> Iterator[Row]:
             content = "".join(cells)
             characters += len(content)
             check_size(number, len(cells))
-            if (
-                number > limits.MAX_SHEET_ROWS
-                or span > limits.MAX_SHEET_CELLS
-                or characters > limits.MAX_UNPACKED_BYTES
-            ):
+            check_expansion(number, characters)
+            if number > limits.MAX_SHEET_ROWS or span > limits.MAX_SHEET_CELLS:
                 raise TooLargeError(
-                    f"By row {number:,} the sheet is past the limit of {limits.MAX_SHEET_ROWS:,} "
-                    f"rows, {limits.MAX_SHEET_CELLS:,} cells (formatted blanks too) or "
-                    f"{limits.MAX_UNPACKED_BYTES:,} characters. Save it as CSV."
+                    f"By row {number:,} the sheet spans more than {limits.MAX_SHEET_ROWS:,} rows "
+                    f"or {limits.MAX_SHEET_CELLS:,} cells, blanks included. Save it as CSV."
                 )
             if find_unstorable(content) is not None:
                 raise InvalidInputError(f"Row {number:,} holds a NUL character. Remove it.")
@@ -118,7 +136,7 @@ def _rows(sheet: "ReadOnlyWorksheet") -> Iterator[Row]:
 
 
 def _cells(values: tuple[object, ...]) -> list[str]:
-    # Formatting can stretch a row over thousands of blanks, which this passes at C speed.
+    # Formatting can stretch a row over thousands of blanks, which are counted but not visited.
     filled = len(values) - values.count(None)
     cells: list[str] = []
     for value in values:
