@@ -48,7 +48,7 @@ def test_declared_columns_match_ignoring_case_and_space(read):
 
 
 def test_a_missing_column_is_refused_with_the_choices(read):
-    with pytest.raises(InvalidInputError, match="'kind'. Give --label-column one of 'id', 'text'"):
+    with pytest.raises(InvalidInputError, match=r"'kind'. Give --label-column one of 'id', 'text'"):
         read("id,text\n1,hi\n", label_column="kind")
 
 

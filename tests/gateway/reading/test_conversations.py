@@ -56,7 +56,7 @@ def test_the_customer_is_known_by_the_usual_names_or_by_elimination(read, speake
     ],
 )
 def test_anonymous_speakers_are_listed_until_the_customer_is_declared(read, content):
-    with pytest.raises(InvalidInputError, match="'Speaker 1', 'Speaker 2'.*--customer"):
+    with pytest.raises(InvalidInputError, match=r"'Speaker 1', 'Speaker 2'.*--customer"):
         read(content)
     assert set(read(content, customer=["speaker 2"]).customer_texts) == set(TURNS[1::2])
     with pytest.raises(InvalidInputError, match="'Speaker 1', 'Speaker 2'"):

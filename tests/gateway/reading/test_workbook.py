@@ -53,7 +53,7 @@ def test_a_sheet_of_notes_is_skipped_and_reported(read, workbook):
 
 def test_several_sheets_of_data_are_chosen_between(read, workbook):
     data = workbook(May=ROWS, June=ROWS[:2])
-    with pytest.raises(InvalidInputError, match="'May', 'June'. Choose one with --sheet"):
+    with pytest.raises(InvalidInputError, match=r"'May', 'June'. Choose one with --sheet"):
         read(data)
     assert read(data, sheet="june").texts == ["my card"]
     with pytest.raises(InvalidInputError, match="no sheet 'July'"):
