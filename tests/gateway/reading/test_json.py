@@ -81,7 +81,7 @@ def test_other_arrays_are_reported_or_chosen_between(read):
     result = read(json.dumps({"tags": ["x"], "data": ITEMS}))
     assert result.skipped == {"in the array 'tags', not 'data'": 1}
     content = json.dumps({"train": ITEMS, "test": ["bye"]})
-    with pytest.raises(InvalidInputError, match="'train', 'test'. Choose one with --sheet"):
+    with pytest.raises(InvalidInputError, match=r"'train', 'test'. Choose one with --sheet"):
         read(content)
     assert read(content, sheet="test").texts == ["bye"]
 
