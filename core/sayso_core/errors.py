@@ -1,5 +1,10 @@
 """Errors whose message is meant for the user. Each knows its HTTP and gRPC status."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+MAX_FIELDS_EXPLAINED = 5
+
 
 class SaysoError(Exception):
     """A failure that Sayso can explain: the value, the likely cause and the fix."""
@@ -48,3 +53,21 @@ class UnavailableError(SaysoError):
 
     http_status = 503
     grpc_status = "UNAVAILABLE"
+
+
+def error_for_http_status(status: int | None) -> type[SaysoError]:
+    return next((k for k in SaysoError.__subclasses__() if k.http_status == status), SaysoError)
+
+
+def error_for_grpc_status(status: str) -> type[SaysoError]:
+    return next((k for k in SaysoError.__subclasses__() if k.grpc_status == status), SaysoError)
+
+
+def explain_invalid_fields(errors: Sequence[Mapping[str, Any]]) -> str:
+    """Pydantic's findings as one line, which leaves out the values: they may be huge or private."""
+    findings = []
+    for error in errors[:MAX_FIELDS_EXPLAINED]:
+        field = ".".join(str(part) for part in error["loc"] if part != "body")
+        message = error["msg"].removeprefix("Value error, ")
+        findings.append(f"{field}: {message}" if field else message)
+    return "; ".join(findings).encode(errors="replace").decode()

@@ -2,11 +2,13 @@
 
 import os
 
+from sayso_core.settings import settings
+
 
 def cpu_threads() -> int:
     """`SAYSO_THREADS` if it is set, else the cores that this process may run on."""
-    if chosen := os.environ.get("SAYSO_THREADS"):
-        return int(chosen)
+    if chosen := settings().threads:
+        return chosen
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

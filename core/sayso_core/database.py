@@ -1,0 +1,166 @@
+"""Transactions on PostgreSQL, scoped to a team by row-level security.
+
+Queries never name the team: each table's policy hides other teams' rows, and its `team_id` column
+defaults to the transaction's team.
+
+A project is loaded in bulk and queried at once, before the planner has statistics on it. So
+queries on the large tables do not leave it a choice of join: they use `LATERAL` subqueries on a
+key, or fetch each side and join in NumPy.
+"""
+
+import atexit
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+import psycopg
+from psycopg import sql
+from psycopg.abc import QueryNoTemplate as Query
+from psycopg.rows import TupleRow, class_row
+from psycopg_pool import ConnectionPool
+
+from sayso_core.errors import InvalidInputError, UnavailableError
+from sayso_core.settings import settings
+
+Row = TypeVar("Row")
+
+CONNECTION_WAIT_SECONDS = 5
+
+
+class Scope(NamedTuple):
+    """Whose rows a transaction may see, and the project that its queries are about."""
+
+    team: int
+    project: int = 0
+
+
+@dataclass(frozen=True)
+class Transaction:
+    """Runs queries with named parameters. `%(team)s` and `%(project)s` are always supplied."""
+
+    connection: psycopg.Connection[TupleRow]
+    scope: Scope
+
+    def execute(self, query: Query, /, **parameters: object) -> psycopg.Cursor[TupleRow]:
+        return self.connection.execute(query, self.scope._asdict() | parameters, binary=True)
+
+    def value(self, query: Query, /, **parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.execute(query, **parameters).fetchone()
+        return row[0] if row else None
+
+    def all(self, kind: type[Row], query: Query, /, **parameters: object) -> list[Row]:
+        """Every row, with its columns as the keyword arguments of `kind`."""
+        with self.connection.cursor(row_factory=class_row(kind), binary=True) as cursor:
+            return cursor.execute(query, self.scope._asdict() | parameters).fetchall()
+
+    def first(self, kind: type[Row], query: Query, /, **parameters: object) -> Row | None:
+        return next(iter(self.all(kind, query, **parameters)), None)
+
+    def stage(self, table: str, columns: dict[str, str], rows: Iterable[Sequence[object]]) -> None:
+        """Copy rows into a temporary table, given its columns' types, for `INSERT ... SELECT`.
+
+        Row-level security refuses a direct `COPY`.
+        """
+        name = sql.Identifier(table)
+        definitions = sql.SQL(", ").join(
+            sql.SQL("{} {}").format(sql.Identifier(column), sql.Identifier(kind))
+            for column, kind in columns.items()
+        )
+        self.execute(sql.SQL("CREATE TEMP TABLE {} ({}) ON COMMIT DROP").format(name, definitions))
+        statement = sql.SQL("COPY {} FROM STDIN (FORMAT BINARY)").format(name)
+        with self.connection.cursor() as cursor, cursor.copy(statement) as copy:
+            copy.set_types(list(columns.values()))
+            for row in rows:
+                copy.write_row(row)
+
+    def insert_many(
+        self,
+        table: str,
+        constants: dict[str, object],
+        columns: dict[str, str],
+        rows: Iterable[Sequence[object]],
+    ) -> None:
+        """Add rows to a table of the project. Columns in `constants` are the same in all."""
+        self.stage("batch", columns, rows)
+        self.execute(
+            sql.SQL("INSERT INTO {} ({}) SELECT {}, * FROM batch").format(
+                sql.Identifier(table),
+                sql.SQL(", ").join(map(sql.Identifier, ["project_id", *constants, *columns])),
+                sql.SQL(", ").join(map(sql.Placeholder, ["project", *constants])),
+            ),
+            **constants,
+        )
+        self.execute("DROP TABLE batch")
+
+    def allocate_ids(self, kind: str, count: int = 1) -> range:
+        """The project's next ids of one kind. They are never reused, and start at 1."""
+        last = self.value(
+            """
+            INSERT INTO counters (project_id, kind, last_id)
+            VALUES (%(project)s, %(kind)s, %(count)s)
+            ON CONFLICT (team_id, project_id, kind)
+                DO UPDATE SET last_id = counters.last_id + excluded.last_id
+            RETURNING last_id
+            """,
+            kind=kind,
+            count=count,
+        )
+        return range(last - count + 1, last + 1)
+
+
+NO_TEAM = Scope(team=0)
+"""Sees only the tables outside row-level security: teams, tokens and jobs."""
+
+
+@contextmanager
+def transaction(scope: Scope, *, snapshot: bool = False) -> Iterator[Transaction]:
+    """Open a transaction for one team. With `snapshot`, it only reads, and sees one moment."""
+    try:
+        with _pool().connection() as connection:
+            if snapshot:
+                connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            connection.execute("SELECT set_config('sayso.team', %s, true)", [str(scope.team)])
+            yield Transaction(connection, scope)
+    except psycopg.OperationalError as error:
+        raise UnavailableError("PostgreSQL is unavailable. Try again shortly.") from error
+
+
+def refuse_privileged_role(url: str) -> None:
+    """Raise unless row-level security binds the role that `url` signs in as."""
+    with psycopg.connect(url, connect_timeout=CONNECTION_WAIT_SECONDS) as connection:
+        privileged = connection.execute(
+            "SELECT rolname FROM pg_roles"
+            " WHERE rolname = current_user AND (rolsuper OR rolbypassrls)"
+        ).fetchone()
+    if privileged:
+        raise InvalidInputError(
+            f"The role {privileged[0]!r} in SAYSO_DATABASE_URL bypasses row-level security, so "
+            "teams would see each other's data. Use a role without SUPERUSER and BYPASSRLS."
+        )
+
+
+@cache
+def _pool() -> ConnectionPool:
+    url = settings().require("database_url")
+    refuse_privileged_role(url)
+    return ConnectionPool(
+        url,
+        min_size=2,
+        max_size=max(2, settings().database_connections),
+        timeout=CONNECTION_WAIT_SECONDS,
+        check=ConnectionPool.check_connection,
+        # A prepared statement's generic plan cannot suit both a small project and a huge one.
+        kwargs={"prepare_threshold": None, "options": "-c jit=off -c work_mem=64MB"},
+        open=True,
+    )
+
+
+@atexit.register
+def close_pool() -> None:
+    """Close this process's connections. The next transaction opens new ones."""
+    if _pool.cache_info().currsize:
+        _pool().close()
+        _pool.cache_clear()

@@ -1,0 +1,11 @@
+"""Numbers as people read them, the same in the terminal, in messages and in reports."""
+
+
+def percent(share: float) -> str:
+    """A share of 1 as a percentage, which never shows something as nothing."""
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

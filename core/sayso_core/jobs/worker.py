@@ -1,0 +1,86 @@
+"""The Celery worker: it claims jobs when woken, and sweeps for those that nobody claimed."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Mapping
+
+from celery import signals
+
+from sayso_core import files
+from sayso_core.errors import UnavailableError
+from sayso_core.jobs import queue
+from sayso_core.jobs.attempt import Attempt, Task
+from sayso_core.jobs.broker import CLAIM_TASK, celery_app, wake_worker
+from sayso_core.settings import settings
+
+SWEEP_SECONDS = 2
+EXPIRY_SECONDS = 600
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    """Runs jobs on threads, which share one copy of the encoder and the compiled kernels."""
+
+    def __init__(self, tasks: Mapping[str, Task]) -> None:
+        self._tasks = tasks
+        self._running: set[Attempt] = set()
+        self._lock = threading.Lock()
+
+    def serve(self) -> None:
+        """Work until a signal ends the process."""
+        app = celery_app()
+        app.task(name=CLAIM_TASK)(self.drain)
+        signals.worker_shutting_down.connect(self._quit, weak=False)
+        threading.Thread(target=self._sweep, name="sweep", daemon=True).start()
+        app.Worker(
+            pool="threads",
+            concurrency=settings().worker_slots,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+            quiet=True,
+        ).start()
+
+    def drain(self) -> None:
+        """Run ready jobs until none is left, so that a pipeline's steps follow without a pause."""
+        while attempt := self._claim():
+            attempt.run(self._tasks[attempt.claim.kind])
+            with self._lock:
+                self._running.remove(attempt)
+
+    def _claim(self) -> Attempt | None:
+        with self._lock:
+            # A job that kills the process takes its neighbours with it. Keeping lost jobs apart
+            # means that only the culprit uses up its attempts.
+            take_lost = not any(attempt.claim.losses for attempt in self._running)
+            claim = queue.claim(list(self._tasks), take_lost=take_lost)
+            if claim is None:
+                return None
+            attempt = Attempt(claim)
+            self._running.add(attempt)
+            return attempt
+
+    def _sweep(self) -> None:
+        next_expiry = time.monotonic()
+        while True:
+            try:
+                if queue.sweep() and len(self._running) < settings().worker_slots:
+                    wake_worker()
+                if time.monotonic() >= next_expiry:
+                    files.delete_expired()
+                    next_expiry += EXPIRY_SECONDS
+            except UnavailableError as error:
+                log.warning("Could not sweep for jobs: %s", error)
+            except Exception:
+                log.exception("The sweep for jobs failed.")
+            time.sleep(SWEEP_SECONDS)
+
+    def _quit(self, **_: object) -> None:
+        """Hand the running jobs back and leave. Their writes are fenced, so none need finish."""
+        with self._lock:
+            for attempt in self._running:
+                attempt.hand_back()
+            os._exit(0)

@@ -1,0 +1,1 @@
+"""Reading the tables that several packages need. Each table still has one writer."""

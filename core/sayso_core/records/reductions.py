@@ -1,0 +1,96 @@
+"""Reductions, with their clone families and members."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso_core.database import Transaction
+from sayso_core.errors import ConflictError
+from sayso_core.records.columns import integer_columns
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """One rule set applied to the utterances up to an id. The counts are the paper's Table I."""
+
+    id: int
+    rule_version: int
+    encoder: str
+    last_utterance_id: int = 0
+    utterances: int = 0
+    distinct_texts: int = 0
+    after_normalization: int = 0
+    after_entities: int = 0
+    families: int = 0
+
+
+class Families(NamedTuple):
+    """Clone families in order of id, as parallel columns."""
+
+    ids: NDArray[np.int32]
+    sizes: NDArray[np.int64]
+    vector_keys: NDArray[np.int64]
+    texts: list[str]
+    terms: list[list[str]]
+
+
+class Members(NamedTuple):
+    """Reduced utterances in order of id, as parallel columns."""
+
+    utterance_ids: NDArray[np.int32]
+    family_ids: NDArray[np.int32]
+    conversation_ids: NDArray[np.int32]  # 0 outside a conversation
+
+
+def latest_reduction(db: Transaction) -> Reduction | None:
+    return db.first(
+        Reduction,
+        """
+        SELECT id, rule_version, encoder, last_utterance_id, utterances, distinct_texts,
+            after_normalization, after_entities, families
+        FROM reductions WHERE project_id = %(project)s ORDER BY id DESC LIMIT 1
+        """,
+    )
+
+
+def current_reduction(db: Transaction) -> Reduction:
+    if reduction := latest_reduction(db):
+        return reduction
+    raise ConflictError("The project has no families yet. Import a file, and wait for its job.")
+
+
+def load_families(db: Transaction, reduction_id: int, *, after_id: int = 0) -> Families:
+    rows = db.execute(
+        """
+        SELECT id, size, vector_key, text, terms FROM families
+        WHERE project_id = %(project)s AND reduction_id = %(reduction)s AND id > %(after)s
+        ORDER BY id
+        """,
+        reduction=reduction_id,
+        after=after_id,
+    ).fetchall()
+    ids, sizes, vector_keys, texts, terms = zip(*rows, strict=True) if rows else [()] * 5
+    return Families(
+        np.array(ids, np.int32),
+        np.array(sizes, np.int64),
+        np.array(vector_keys, np.int64),
+        list(texts),
+        [joined.split() for joined in terms],
+    )
+
+
+def load_members(db: Transaction, reduction: Reduction, *, after_id: int = 0) -> Members:
+    columns = integer_columns(
+        db,
+        ["utterance_id", "family_id", "coalesce(conversation_id, 0)"],
+        """
+        members WHERE project_id = %(project)s AND reduction_id = %(reduction)s
+            AND utterance_id > %(after)s AND utterance_id <= %(last)s
+        """,
+        reduction=reduction.id,
+        after=after_id,
+        last=reduction.last_utterance_id,
+    )
+    return Members(*columns[:, np.argsort(columns[0], kind="stable")])

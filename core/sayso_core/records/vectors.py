@@ -1,0 +1,61 @@
+"""Sentence vectors: the stored ones of a project, and new ones from the reducer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso_core.database import Transaction
+from sayso_core.rpc import stubs
+from sayso_core.v1.reducer_pb2 import EncodeRequest
+
+KEY_TYPE = np.dtype("<i8")
+STORED_TYPE = np.dtype("<f2")
+WIRE_TYPE = np.dtype("<f4")
+
+
+def stored_keys(db: Transaction, encoder: str) -> dict[int, NDArray[np.int64]]:
+    """The keys in each chunk of the project's vectors, by the chunk's id."""
+    chunks = db.execute(
+        """
+        SELECT id, keys FROM vector_chunks
+        WHERE project_id = %(project)s AND encoder = %(encoder)s
+        """,
+        encoder=encoder,
+    )
+    return {chunk: np.frombuffer(keys, KEY_TYPE) for chunk, keys in chunks}
+
+
+def load_vectors(db: Transaction, encoder: str, keys: NDArray[np.int64]) -> NDArray[np.float32]:
+    """A unit row for each key. Only the chunks that hold one are fetched, one at a time."""
+    vectors = np.empty((0, 0), np.float32)
+    if not len(keys):
+        return vectors
+    chunks = stored_keys(db, encoder)
+    held = np.concatenate(list(chunks.values()))
+    order = np.argsort(held)
+    positions = order[np.searchsorted(held, keys, sorter=order)]
+    assert np.array_equal(held[positions], keys), "vectors are stored before their families"
+
+    by_position = np.argsort(positions)
+    positions = positions[by_position]
+    start = 0
+    for chunk, chunk_keys in chunks.items():
+        first, last = np.searchsorted(positions, [start, start + len(chunk_keys)])
+        if first < last:
+            data = db.value(
+                "SELECT vectors FROM vector_chunks WHERE project_id = %(project)s AND id = %(id)s",
+                id=chunk,
+            )
+            rows = np.frombuffer(data, STORED_TYPE).reshape(len(chunk_keys), -1)
+            if not vectors.size:
+                vectors = np.empty((len(keys), rows.shape[1]), np.float32)
+            vectors[by_position[first:last]] = rows[positions[first:last] - start]
+        start += len(chunk_keys)
+    return vectors
+
+
+def encode(encoder: str, texts: Sequence[str]) -> NDArray[np.float32]:
+    """Vectors of one or more new texts, comparable with those stored under `encoder`."""
+    reply = stubs.reducer().Encode(EncodeRequest(encoder=encoder, texts=texts))
+    return np.frombuffer(reply.vectors, WIRE_TYPE).reshape(len(texts), -1)

@@ -1,0 +1,1 @@
+"""gRPC plumbing: authenticated servers and channels that carry Sayso's errors."""

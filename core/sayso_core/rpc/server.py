@@ -1,0 +1,80 @@
+"""A gRPC server that refuses callers without the service token."""
+
+import hmac
+import logging
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import grpc
+from grpc_health.v1 import health, health_pb2_grpc
+
+from sayso_core.database import Scope
+from sayso_core.errors import InvalidInputError, SaysoError, UnauthenticatedError
+from sayso_core.rpc.channel import EXPLAINED, MESSAGE_LIMITS, TOKEN_HEADER
+from sayso_core.settings import settings
+from sayso_core.v1 import common_pb2
+
+THREADS = 16
+HEALTH_SERVICE = "/grpc.health.v1.Health/"
+# gRPC drops replies whose trailers pass 8 kB, and escaping can make a character twelve bytes.
+MAX_ERROR_LENGTH = 600
+
+log = logging.getLogger(__name__)
+
+
+def start_server(address: str, services: Iterable[Callable[[grpc.Server], None]]) -> grpc.Server:
+    """Serve on `address`. Each of `services` adds its servicer to the server."""
+    server = grpc.server(
+        ThreadPoolExecutor(THREADS, thread_name_prefix="grpc"),
+        interceptors=[_Guard(settings().require("service_token"))],
+        options=[*MESSAGE_LIMITS, ("grpc.so_reuseport", 0)],
+    )
+    for add_to in services:
+        add_to(server)
+    health_pb2_grpc.add_HealthServicer_to_server(health.HealthServicer(), server)
+    try:
+        server.add_insecure_port(address)
+    except RuntimeError as error:
+        raise InvalidInputError(f"Cannot listen on {address}; it may be in use.") from error
+    server.start()
+    return server
+
+
+def scope_of(message: common_pb2.Scope) -> Scope:
+    return Scope(message.team, message.project)
+
+
+class _Guard(grpc.ServerInterceptor):
+    """Checks the token, and turns errors into statuses. Health probes carry no token."""
+
+    def __init__(self, token: str) -> None:
+        self._token = token.encode()
+
+    def intercept_service(
+        self,
+        continuation: Callable[[grpc.HandlerCallDetails], "grpc.RpcMethodHandler[Any, Any] | None"],
+        details: grpc.HandlerCallDetails,
+    ) -> "grpc.RpcMethodHandler[Any, Any] | None":
+        handler = continuation(details)
+        if handler is None or details.method.startswith(HEALTH_SERVICE):
+            return handler
+        method = handler.unary_unary
+        assert method, "Sayso's services have unary methods only"
+        offered = str(dict(details.invocation_metadata).get(TOKEN_HEADER, "")).encode()
+
+        def guarded(request: object, context: grpc.ServicerContext) -> object:
+            try:
+                if not hmac.compare_digest(offered, self._token):
+                    raise UnauthenticatedError("The service token is missing or wrong.")
+                return method(request, context)
+            except SaysoError as error:
+                context.set_trailing_metadata((EXPLAINED,))
+                context.abort(grpc.StatusCode[error.grpc_status], str(error)[:MAX_ERROR_LENGTH])
+            except Exception:
+                log.exception("%s failed.", details.method)
+                context.abort(grpc.StatusCode.INTERNAL, "The service's log has the cause.")
+
+        return grpc.unary_unary_rpc_method_handler(
+            guarded, handler.request_deserializer, handler.response_serializer
+        )

@@ -1,0 +1,83 @@
+import psycopg
+import pytest
+
+from sayso_core import migrations
+from sayso_core.database import NO_TEAM, Scope, refuse_privileged_role, transaction
+from sayso_core.errors import ConflictError, InvalidInputError
+from sayso_core.records.columns import integer_columns
+from sayso_core.settings import configure
+from sayso_gateway.access.tokens import caller_of
+
+OUTSIDE_ROW_SECURITY = {"alembic_version", "jobs", "teams", "tokens"}
+
+
+@pytest.fixture
+def owner_url(stack):
+    url = stack.database_url.replace("//sayso@", "//sayso_owner@")
+    configure(owner_database_url=url)
+    yield url
+    configure(owner_database_url="")
+
+
+def test_every_table_of_team_data_forces_row_security(stack):
+    with transaction(NO_TEAM) as db:
+        unguarded = db.execute("""
+            SELECT relname::text FROM pg_class
+            WHERE relkind IN ('r', 'v', 'm', 'p') AND relnamespace = 'public'::regnamespace
+                AND NOT (relrowsecurity AND relforcerowsecurity)
+        """).fetchall()
+    assert {name for (name,) in unguarded} == OUTSIDE_ROW_SECURITY
+
+
+def test_a_team_neither_sees_nor_changes_the_rows_of_another(project, scope, calls_csv, new_token):
+    project.import_files(calls_csv)
+    stranger = Scope(caller_of(new_token()).team, project.id)
+    with transaction(stranger) as db:
+        assert db.value("SELECT count(*) FROM utterances") == 0
+        assert db.execute("DELETE FROM utterances").rowcount == 0
+        with pytest.raises(psycopg.errors.InsufficientPrivilege):
+            db.execute("INSERT INTO projects (team_id, name) VALUES (%(t)s, 'x')", t=scope.team)
+    with transaction(scope) as db:
+        assert db.value("SELECT count(*) FROM utterances") == 21
+
+
+def test_a_connection_without_a_team_sees_nothing(stack, project):
+    with psycopg.connect(stack.database_url) as connection:
+        assert connection.execute("SELECT count(*) FROM projects").fetchone() == (0,)
+
+
+def test_a_role_that_bypasses_row_security_is_refused(owner_url):
+    with pytest.raises(InvalidInputError, match="bypasses row-level security"):
+        refuse_privileged_role(owner_url)
+
+
+def test_ids_count_from_one_for_each_kind(scope):
+    with transaction(scope) as db:
+        assert db.allocate_ids("apple", 3) == range(1, 4)
+        assert db.allocate_ids("apple", 0) == range(4, 4)
+        assert db.allocate_ids("apple") == range(4, 5)
+        assert db.allocate_ids("pear") == range(1, 2)
+
+
+def test_integer_columns_keep_rows_together_and_may_be_empty(stack):
+    with transaction(NO_TEAM) as db:
+        columns = integer_columns(db, ["n", "-70000 * n"], "generate_series(1, 3) n")
+        assert columns.tolist() == [[1, 2, 3], [-70000, -140000, -210000]]
+        assert integer_columns(db, ["n", "n"], "generate_series(1, 0) n").shape == (2, 0)
+
+
+def test_migrating_again_keeps_the_data(owner_url, client, project):
+    migrations.migrate()
+    assert [found.name for found in client.projects()] == ["calls"]
+
+
+def test_a_database_from_a_newer_release_is_left_alone(owner_url):
+    with psycopg.connect(owner_url, autocommit=True) as owner:
+        owner.execute("UPDATE alembic_version SET version_num = '9999'")
+        try:
+            with pytest.raises(ConflictError, match="newer Sayso"):
+                migrations.migrate()
+        finally:
+            owner.execute(
+                "UPDATE alembic_version SET version_num = %s", migrations.revisions()[-1:]
+            )

@@ -1,0 +1,47 @@
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from sayso_core.errors import InvalidInputError, UnavailableError
+from sayso_core.rpc import stubs
+from sayso_core.rpc.channel import TOKEN_HEADER, channel
+from sayso_core.settings import configure, settings
+from sayso_core.v1 import clusterer_pb2, reducer_pb2
+from sayso_core.v1.reducer_pb2_grpc import ReducerStub
+
+
+@pytest.mark.parametrize("metadata", [(), ((TOKEN_HEADER, ""),), ((TOKEN_HEADER, "guess"),)])
+@pytest.mark.parametrize(
+    ("name", "module"), [("Reducer", reducer_pb2), ("Clusterer", clusterer_pb2)]
+)
+def test_every_method_refuses_a_caller_without_the_token(stack, name, module, metadata):
+    service = module.DESCRIPTOR.services_by_name[name]
+    with grpc.insecure_channel(settings().reducer_address) as bare:
+        for method in service.methods:
+            with pytest.raises(grpc.RpcError) as refusal:
+                bare.unary_unary(f"/{service.full_name}/{method.name}")(b"", metadata=metadata)
+            assert refusal.value.code() is grpc.StatusCode.UNAUTHENTICATED
+
+
+def test_health_probes_need_no_token(stack):
+    with grpc.insecure_channel(settings().reducer_address) as bare:
+        reply = health_pb2_grpc.HealthStub(bare).Check(health_pb2.HealthCheckRequest())
+    assert reply.status == health_pb2.HealthCheckResponse.SERVING
+
+
+def test_an_error_arrives_as_the_same_error(stack):
+    with pytest.raises(InvalidInputError, match="klingön"):
+        stubs.reducer().DefaultRules(reducer_pb2.DefaultRulesRequest(language="klingön"))
+
+
+def test_a_service_that_is_down_is_named(stack):
+    address = settings().reducer_address
+    configure(reducer_address=f"{address}.absent")
+    try:
+        with (
+            channel.__wrapped__("reducer") as dead,
+            pytest.raises(UnavailableError, match="reducer"),
+        ):
+            ReducerStub(dead).DefaultRules(reducer_pb2.DefaultRulesRequest(language="en"))
+    finally:
+        configure(reducer_address=address)
