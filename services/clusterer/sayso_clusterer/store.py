@@ -1,0 +1,178 @@
+"""Writing trees, their cuts and the clusters of each cut."""
+
+import io
+from dataclasses import asdict, dataclass
+
+import numpy as np
+from psycopg.types.json import Json, Jsonb
+
+from sayso_clusterer.tree import Tree
+from sayso_core import files
+from sayso_core.clustering import ClusteringSettings
+from sayso_core.database import Transaction
+from sayso_core.errors import NotFoundError
+from sayso_core.records.reductions import Reduction
+
+KEPT_TREES = 2
+KEPT_CUTS = 20
+
+
+@dataclass(frozen=True)
+class NewCluster:
+    name: str
+    other: bool
+    small_talk: bool
+    utterances: int
+    conversations: int
+    family_ids: list[int]
+    example_ids: list[int]
+
+
+def find_tree(db: Transaction, reduction: Reduction, settings: ClusteringSettings) -> int | None:
+    """The id of a kept tree over exactly these families."""
+    tree_id: int | None = db.value(
+        """
+        SELECT id FROM trees
+        WHERE project_id = %(project)s AND reduction_id = %(reduction)s
+            AND last_utterance_id = %(last)s AND settings = %(settings)s
+        """,
+        reduction=reduction.id,
+        last=reduction.last_utterance_id,
+        settings=Jsonb(settings.for_tree()),
+    )
+    return tree_id
+
+
+def load_tree(db: Transaction, tree_id: int) -> Tree:
+    file_id = db.value(
+        "SELECT file_id FROM trees WHERE project_id = %(project)s AND id = %(id)s", id=tree_id
+    )
+    content = io.BytesIO()
+    files.load(db, files.find(db, file_id), content)
+    return Tree(**np.load(content))
+
+
+def add_tree(
+    db: Transaction, tree: Tree, reduction: Reduction, settings: ClusteringSettings
+) -> int:
+    content = io.BytesIO()
+    np.savez(content, allow_pickle=False, **tree._asdict())
+    tree_id = db.allocate_ids("tree")[0]
+    db.execute(
+        """
+        INSERT INTO trees (project_id, id, reduction_id, last_utterance_id, settings, file_id)
+        VALUES (%(project)s, %(id)s, %(reduction)s, %(last)s, %(settings)s, %(file)s)
+        """,
+        id=tree_id,
+        reduction=reduction.id,
+        last=reduction.last_utterance_id,
+        settings=Jsonb(settings.for_tree()),
+        file=files.save(db, "tree.npz", content).id,
+    )
+    return tree_id
+
+
+def find_cut(db: Transaction, tree_id: int | None, settings: ClusteringSettings) -> int | None:
+    clustering_id: int | None = db.value(
+        """
+        SELECT id FROM clusterings
+        WHERE project_id = %(project)s AND tree_id = %(tree)s AND settings = %(settings)s
+        """,
+        tree=tree_id,
+        settings=Jsonb(settings.model_dump()),
+    )
+    return clustering_id
+
+
+def add_cut(
+    db: Transaction,
+    tree_id: int,
+    settings: ClusteringSettings,
+    reduction: Reduction,
+    conversations: int,
+    clusters: list[NewCluster],
+) -> int:
+    clustering_id = db.allocate_ids("clustering")[0]
+    db.execute(
+        """
+        INSERT INTO clusterings (
+            project_id, id, tree_id, job_id, settings, reduction, conversations
+        )
+        VALUES (%(project)s, %(id)s, %(tree)s, 0, %(settings)s, %(reduction)s, %(conversations)s)
+        """,
+        id=clustering_id,
+        tree=tree_id,
+        settings=Jsonb(settings.model_dump()),
+        reduction=Jsonb(asdict(reduction)),
+        conversations=conversations,
+    )
+    db.execute(
+        """
+        INSERT INTO clusters (
+            project_id, id, clustering_id, name, other, small_talk, utterances, conversations,
+            families, family_ids, example_ids
+        )
+        SELECT %(project)s, id, %(clustering)s, name, other, small_talk, utterances, conversations,
+            cardinality(family_ids), family_ids, example_ids
+        FROM json_populate_recordset(NULL::clusters, %(clusters)s)
+        """,
+        clustering=clustering_id,
+        clusters=Json(
+            [
+                {"id": cluster_id, **vars(cluster)}
+                for cluster_id, cluster in zip(
+                    db.allocate_ids("cluster", len(clusters)), clusters, strict=True
+                )
+            ]
+        ),
+    )
+    return clustering_id
+
+
+def make_current(db: Transaction, clustering_id: int, job_id: int) -> None:
+    """Rank a cut by the job that asked for it, so that a slow old job never displaces a newer."""
+    db.execute(
+        """
+        UPDATE clusterings SET job_id = greatest(job_id, %(job)s)
+        WHERE project_id = %(project)s AND id = %(id)s
+        """,
+        job=job_id,
+        id=clustering_id,
+    )
+
+
+def prune(db: Transaction) -> None:
+    """Keep the trees and cuts that were asked for last."""
+    db.execute(
+        """
+        DELETE FROM clusterings WHERE project_id = %(project)s AND id IN (
+            SELECT id FROM clusterings WHERE project_id = %(project)s
+            ORDER BY job_id DESC OFFSET %(kept)s
+        )
+        """,
+        kept=KEPT_CUTS,
+    )
+    old_files = db.execute(
+        """
+        SELECT file_id FROM trees WHERE project_id = %(project)s AND id NOT IN (
+            SELECT tree_id FROM clusterings WHERE project_id = %(project)s
+            GROUP BY tree_id ORDER BY max(job_id) DESC LIMIT %(kept)s
+        )
+        """,
+        kept=KEPT_TREES,
+    )
+    for (file_id,) in old_files.fetchall():
+        files.delete(db, file_id)  # its tree, cuts and clusters follow by cascade
+
+
+def mark_small_talk(db: Transaction, cluster_id: int, small_talk: bool) -> None:
+    marked = db.execute(
+        """
+        UPDATE clusters SET small_talk = %(small_talk)s
+        WHERE project_id = %(project)s AND id = %(id)s
+        """,
+        id=cluster_id,
+        small_talk=small_talk,
+    )
+    if not marked.rowcount:
+        raise NotFoundError(f"The project has no cluster {cluster_id}, or no longer has it.")

@@ -1,0 +1,83 @@
+"""The reducer's job: bring a project's families and vectors up to date."""
+
+import itertools
+from collections import Counter
+
+import numpy as np
+
+from sayso_core.database import transaction
+from sayso_core.jobs.attempt import Attempt, Task
+from sayso_core.records.reductions import Reduction, latest_reduction
+from sayso_core.records.rule_sets import stored_rules
+from sayso_core.records.vectors import stored_keys
+from sayso_reducer import loaded, store
+from sayso_reducer.analysis import Reduced
+from sayso_reducer.encoder import REVISION
+from sayso_reducer.grouping import Grouping, group, key_of
+
+VECTORS_A_CHUNK = 4096
+
+
+def reduce(job: Attempt) -> None:
+    """Append the new utterances to the current reduction, or start another if the rules changed."""
+    job.report("Finding clone families")
+    with job.writing() as db:
+        rules = stored_rules(db)
+        reduction = latest_reduction(db)
+        if not reduction or (reduction.rule_version, reduction.encoder) != (
+            rules.version,
+            REVISION,
+        ):
+            reduction = Reduction(db.allocate_ids("reduction")[0], rules.version, REVISION)
+        utterances = store.unreduced_utterances(db, reduction.last_utterance_id)
+
+    grouping = _group(job, Counter(utterance.text for utterance in utterances), rules.rules_json)
+    with transaction(job.scope) as db:
+        existing = (
+            store.existing_families(db, reduction.id, grouping.families)
+            if reduction.families
+            else {}
+        )
+    _encode(job, [f.to_encode for key, f in grouping.families.items() if key not in existing])
+
+    job.report("Saving clone families")
+    with job.finishing() as db:
+        store.append(db, reduction, utterances, grouping, existing)
+        store.prune(db)
+        job.result["reduction"] = reduction.id
+
+
+def warm_up() -> None:
+    loaded.encoder()
+
+
+def _group(job: Attempt, counts: Counter[str], rules_json: str) -> Grouping:
+    analyzer = loaded.analyzer(rules_json)
+    done = itertools.count()
+
+    def reduce_text(text: str) -> Reduced:
+        job.report("Finding clone families", next(done), len(counts))
+        return analyzer.reduce(text)
+
+    return group(counts, reduce_text)
+
+
+def _encode(job: Attempt, texts: list[str]) -> None:
+    """Store the vectors that the project lacks. Each chunk commits, so a retry resumes."""
+    if not texts:
+        return
+    by_key = {key_of(text): text for text in texts}
+    with transaction(job.scope) as db:
+        held = np.concatenate([np.empty(0, np.int64), *stored_keys(db, REVISION).values()])
+    missing = np.setdiff1d(np.fromiter(by_key, np.int64), held).tolist()
+    # The encoder batches texts of equal length, so a chunk of like lengths fills its batches.
+    missing.sort(key=lambda key: len(by_key[key]))
+    for start in range(0, len(missing), VECTORS_A_CHUNK):
+        job.report("Encoding", start, len(missing))
+        keys = missing[start : start + VECTORS_A_CHUNK]
+        vectors = loaded.encoder().encode([by_key[key] for key in keys])
+        with job.writing() as db:
+            store.add_vectors(db, REVISION, keys, vectors)
+
+
+TASKS: dict[str, Task] = {"reduce": reduce}
