@@ -1,0 +1,1 @@
+"""Teams, their tokens, and the check that every request passes."""

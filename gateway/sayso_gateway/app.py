@@ -1,0 +1,48 @@
+"""The FastAPI application."""
+
+from importlib.metadata import version
+
+from fastapi import APIRouter, FastAPI, Security
+from fastapi.security import HTTPBearer
+
+from sayso_gateway import health
+from sayso_gateway.access.gate import Gate
+from sayso_gateway.clusters import routes as clusters
+from sayso_gateway.exports import routes as exports
+from sayso_gateway.families import routes as families
+from sayso_gateway.imports import routes as imports
+from sayso_gateway.jobs import endings
+from sayso_gateway.jobs import routes as jobs
+from sayso_gateway.problems import MEDIA_TYPE, handle_errors
+from sayso_gateway.projects import routes as projects
+from sayso_gateway.rules import routes as rules
+from sayso_gateway.wire import Problem
+
+FEATURES = [projects, imports, rules, families, clusters, exports, jobs]
+
+
+def create_app() -> FastAPI:
+    app = FastAPI(
+        title="Sayso",
+        version=version("sayso"),
+        lifespan=endings.listening,
+        # FastAPI's own documentation pages load scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    error = {
+        "description": "An error",
+        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+    }
+    # The gate enforces the token; this dependency only declares it in the OpenAPI document.
+    v1 = APIRouter(
+        prefix="/v1", dependencies=[Security(HTTPBearer())], responses={"default": error}
+    )
+    for feature in FEATURES:
+        v1.include_router(feature.router)
+    app.include_router(v1)
+    app.include_router(health.router)
+    app.add_middleware(Gate)
+    handle_errors(app)
+    return app

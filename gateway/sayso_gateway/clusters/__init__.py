@@ -1,0 +1,1 @@
+"""Clusterings and their clusters."""

@@ -1,0 +1,1 @@
+"""A clustering as CSV files and as a report."""

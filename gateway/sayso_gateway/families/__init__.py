@@ -1,0 +1,1 @@
+"""Clone families and their members."""

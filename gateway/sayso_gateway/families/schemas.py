@@ -1,0 +1,49 @@
+from pydantic import Field, computed_field
+
+from sayso_gateway.wire import Reply
+
+
+class Reduction(Reply):
+    """How many different utterances are left after each stage: Table I of Begeja et al."""
+
+    id: int
+    rule_version: int
+    utterances: int
+    distinct_texts: int
+    after_normalization: int
+    after_entities: int
+    families: int
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def redundancy(self) -> float:
+        """The share of utterances that an analyst need not read, being clones of another."""
+        return 1 - self.families / self.utterances if self.utterances else 0.0
+
+    def stages(self) -> list[tuple[str, int]]:
+        """The rows of the table, for people to read."""
+        return [
+            ("Utterances", self.utterances),
+            ("Different texts", self.distinct_texts),
+            ("After normalisation", self.after_normalization),
+            ("After entity extraction", self.after_entities),
+            ("Clone families", self.families),
+        ]
+
+
+class Family(Reply):
+    family: int
+    text: str = Field(description="The representative: the family's most frequent wording.")
+    count: int = Field(description="Its number of utterances.")
+
+
+class Utterance(Reply):
+    id: int
+    text: str
+    columns: dict[str, str] = Field(description="The other columns of its row, as uploaded.")
+    import_id: int
+    source_row: int
+    conversation_id: int | None
+    position: int | None
+    speaker: str | None
+    is_customer: bool

@@ -1,0 +1,133 @@
+"""One file's rows on their way in: staged in a temporary table, matched, and then added."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from pydantic_core import to_json
+
+from sayso_core.database import Transaction
+from sayso_core.errors import ConflictError, InvalidInputError
+from sayso_gateway.imports.reading.utterances import Utterance
+
+COLUMNS = {
+    "number": "int4",  # from 0, in the file's order
+    "source_row": "int4",
+    "conversation": "int4",  # from 0, within the file
+    "position": "int4",
+    "is_customer": "bool",
+    "speaker": "text",
+    "external_id": "text",
+    "text": "text",
+    "columns": "text",
+    "label_set": "int4",  # an index into `Incoming.label_sets`
+    "held_as": "int4",  # the id of the project's utterance that this row repeats
+}
+
+
+@dataclass
+class Incoming:
+    """The temporary table `incoming`, and what was learned while filling it."""
+
+    db: Transaction
+    size: int = 0
+    conversations: dict[str, int] = field(default_factory=dict)
+    label_sets: dict[tuple[str, ...], int] = field(default_factory=dict)
+
+    def stage(self, utterances: Iterable[Utterance]) -> None:
+        self.db.stage("incoming", COLUMNS, map(self._row, utterances))
+
+    def drop_repeated_ids(self) -> int:
+        """Keep the first of the file's rows that share an id, and count the others."""
+        clash = self.db.execute(
+            """
+            SELECT min(source_row), max(source_row) FROM incoming
+            GROUP BY external_id HAVING count(DISTINCT text) > 1 ORDER BY 1 LIMIT 1
+            """
+        ).fetchone()
+        if clash:
+            raise InvalidInputError(
+                f"Rows {clash[0]} and {clash[1]} have the same id but different texts. "
+                "--id-column must name a column that tells every row apart."
+            )
+        return self.db.execute(
+            """
+            DELETE FROM incoming USING (
+                SELECT external_id, min(number) AS number FROM incoming GROUP BY external_id
+            ) first
+            WHERE incoming.external_id = first.external_id AND incoming.number > first.number
+            """
+        ).rowcount
+
+    def match_held_ids(self) -> int:
+        """Mark the rows whose id the project already holds, and count them."""
+        self.db.execute("SET LOCAL enable_nestloop = off")
+        matched, edited = self.db.execute(
+            """
+            WITH matched AS (
+                UPDATE incoming SET held_as = held.id FROM utterances held
+                WHERE held.project_id = %(project)s AND held.external_id = incoming.external_id
+                RETURNING incoming.source_row, incoming.text = held.text AS unchanged
+            )
+            SELECT count(*), min(source_row) FILTER (WHERE NOT unchanged) FROM matched
+            """
+        ).fetchall()[0]
+        self.db.execute("RESET enable_nestloop")
+        if edited:
+            raise ConflictError(
+                f"Row {edited} has the id of an utterance in the project, but another text. "
+                "Utterances are kept as uploaded: give the row a new id, or leave it out."
+            )
+        return int(matched)
+
+    def add(self, import_id: int) -> tuple[int, tuple[int, int, int]]:
+        """Add the unmatched rows to the project.
+
+        Returns the id of row number 0, and the numbers of customers' turns, of other turns and
+        of conversations that were added.
+        """
+        first_id = self.db.allocate_ids("utterance", self.size).start
+        self.db.execute(
+            """
+            INSERT INTO utterances (
+                project_id, id, import_id, source_row, conversation_id, position, is_customer,
+                speaker, external_id, text, columns
+            )
+            SELECT %(project)s, %(first_id)s + number, %(import_id)s, source_row,
+                %(first_conversation)s + conversation, position, is_customer, speaker,
+                external_id, text, columns::jsonb
+            FROM incoming WHERE held_as IS NULL
+            """,
+            first_id=first_id,
+            import_id=import_id,
+            first_conversation=self.db.allocate_ids("conversation", len(self.conversations)).start,
+        )
+        counts = self.db.execute(
+            """
+            SELECT count(*) FILTER (WHERE is_customer), count(*) FILTER (WHERE NOT is_customer),
+                count(DISTINCT conversation)
+            FROM incoming WHERE held_as IS NULL
+            """
+        )
+        return first_id, counts.fetchall()[0]
+
+    def _row(self, utterance: Utterance) -> tuple[object, ...]:
+        conversation = label_set = None
+        if utterance.conversation is not None:
+            numbers = self.conversations
+            conversation = numbers.setdefault(utterance.conversation, len(numbers))
+        if utterance.labels is not None and utterance.is_customer:
+            label_set = self.label_sets.setdefault(utterance.labels, len(self.label_sets))
+        self.size += 1
+        return (
+            self.size - 1,
+            utterance.row,
+            conversation,
+            utterance.position,
+            utterance.is_customer,
+            utterance.speaker,
+            utterance.external_id,
+            utterance.text,
+            to_json(utterance.columns).decode(),
+            label_set,
+            None,
+        )

@@ -1,0 +1,37 @@
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from sayso_gateway.imports.schemas import ImportOutcome
+from sayso_gateway.wire import Reply
+
+
+class Progress(Reply):
+    stage: str
+    done: int
+    total: int | None
+
+
+class JobResult(Reply):
+    """What a job made, together with what the jobs before it made."""
+
+    imports: list[ImportOutcome] = Field(default_factory=list)
+    reduction: int | None = None
+    clustering: int | None = None
+    tree_reused: bool | None = Field(None, description="The clustering is a cut of a kept tree.")
+
+
+class Job(Reply):
+    id: int
+    project: int
+    kind: str
+    state: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    progress: Progress | None = Field(
+        description="For a queued job, the progress of the project's running one."
+    )
+    result: JobResult
+    error: str | None
+    error_status: int | None = Field(description="The HTTP status that the error would have had.")
+    created_at: datetime
+    ended_at: datetime | None

@@ -1,0 +1,1 @@
+"""Projects: a corpus with its rules, clusters and taxonomy."""

@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+from fastapi import APIRouter
+
+from sayso_core.database import Scope, transaction
+from sayso_core.errors import ConflictError
+from sayso_gateway.access.dependencies import InProject, SignedIn
+from sayso_gateway.paging import Paging
+from sayso_gateway.projects.records import PROJECTS, erase, project_view
+from sayso_gateway.projects.schemas import NewProject, Project
+from sayso_gateway.rules.records import add_version, built_in_rules
+from sayso_gateway.wire import Name, Page
+
+router = APIRouter(prefix="/projects", tags=["projects"])
+
+
+@router.post("", status_code=201)
+def create_project(caller: SignedIn, new: NewProject) -> Project:
+    """A project with its language's built-in rules. Names are unique within a team."""
+    rules = built_in_rules(new.language)
+    with transaction(Scope(caller.team)) as db:
+        project = db.value(
+            "INSERT INTO projects (name) VALUES (%(name)s) ON CONFLICT DO NOTHING RETURNING id",
+            name=new.name,
+        )
+        if project is None:
+            raise ConflictError(f"Your team already has a project named {new.name!r}.")
+        db = replace(db, scope=Scope(caller.team, project))
+        add_version(db, rules, caller.name, edited=False)
+        return project_view(db)
+
+
+@router.get("")
+def list_projects(caller: SignedIn, page: Paging, name: Name | None = None) -> Page[Project]:
+    """The team's projects, oldest first, or the one called `name`."""
+    with transaction(Scope(caller.team)) as db:
+        projects = db.all(
+            Project,
+            f"""
+            {PROJECTS} WHERE id > %(after)s AND name = coalesce(%(name)s, name)
+            ORDER BY id LIMIT %(limit)s + 1
+            """,
+            name=name,
+            **vars(page),
+        )
+    return Page.of(projects, page.limit, lambda project: project.id)
+
+
+@router.get("/{project}")
+def get_project(scope: InProject) -> Project:
+    with transaction(scope) as db:
+        return project_view(db)
+
+
+@router.delete("/{project}", status_code=204)
+def delete_project(scope: InProject) -> None:
+    """Erase the project, its utterances and everything made from them. This cannot be undone."""
+    erase(scope)

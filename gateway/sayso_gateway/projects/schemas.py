@@ -1,0 +1,21 @@
+from datetime import datetime
+
+from pydantic import Field
+
+from sayso_gateway.rules.schemas import LanguageCode
+from sayso_gateway.wire import Name, Reply, Request
+
+
+class NewProject(Request):
+    name: Name
+    language: LanguageCode = "en"
+
+
+class Project(Reply):
+    id: int
+    name: str
+    language: str
+    utterances: int = Field(description="The customers' utterances that have been imported.")
+    multi_label: bool
+    revision: int = Field(description="Rises with each change to the types or labels.")
+    created_at: datetime

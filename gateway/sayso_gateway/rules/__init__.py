@@ -1,0 +1,1 @@
+"""A project's versioned rules, and trying them on a text."""

@@ -1,0 +1,106 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from sayso_core.database import Transaction, transaction
+from sayso_core.errors import ConflictError
+from sayso_core.records.rule_sets import StoredRules, stored_rules
+from sayso_core.rpc import stubs
+from sayso_core.rules import RuleSet
+from sayso_core.v1 import reducer_pb2
+from sayso_gateway.access.dependencies import InProject, SignedIn
+from sayso_gateway.families.records import queue_reduction
+from sayso_gateway.jobs.records import job_view
+from sayso_gateway.jobs.schemas import Job
+from sayso_gateway.paging import Paging
+from sayso_gateway.rules.records import add_version, built_in_rules
+from sayso_gateway.rules.schemas import (
+    Analyses,
+    Analysis,
+    AnalysisRequest,
+    NewLanguage,
+    NewRules,
+    Rules,
+    RuleVersion,
+)
+from sayso_gateway.wire import MAX_ID, Page
+
+router = APIRouter(prefix="/projects/{project}", tags=["rules"])
+
+
+@router.get("/rules")
+def get_rules(
+    scope: InProject, version: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None
+) -> Rules:
+    """The project's current rules, or an earlier version."""
+    with transaction(scope) as db:
+        stored = stored_rules(db, version)
+    return Rules(**vars(stored), rules=RuleSet.model_validate_json(stored.rules_json))
+
+
+@router.get("/rules/versions")
+def list_rule_versions(scope: InProject, page: Paging) -> Page[RuleVersion]:
+    with transaction(scope) as db:
+        versions = db.all(
+            RuleVersion,
+            """
+            SELECT version, digest, language, edited, author, created_at FROM rule_sets
+            WHERE project_id = %(project)s AND version > %(after)s
+            ORDER BY version LIMIT %(limit)s + 1
+            """,
+            **vars(page),
+        )
+    return Page.of(versions, page.limit, lambda rules: rules.version)
+
+
+@router.put("/rules", status_code=202)
+def set_rules(scope: InProject, caller: SignedIn, new: NewRules) -> Job:
+    """Check the rules, save them as a new version, and find the families again."""
+    draft = reducer_pb2.Rules(json=new.rules.model_dump_json())
+    stubs.reducer().Analyze(reducer_pb2.AnalyzeRequest(draft=draft))
+    with transaction(scope) as db:
+        current = _lock_rules(db)
+        if current.digest != new.rules.digest:
+            if new.replaces not in (None, current.version):
+                raise ConflictError(
+                    f"You edited version {new.replaces} of the rules, but {current.author} has "
+                    f"since saved version {current.version}. Make your edit on that one."
+                )
+            add_version(db, new.rules, caller.name, edited=True)
+    return job_view(scope, queue_reduction(scope))
+
+
+@router.put("/language")
+def set_language(scope: InProject, caller: SignedIn, new: NewLanguage) -> RuleVersion:
+    """Switch to another language's built-in rules, from the next import or clustering on."""
+    rules = built_in_rules(new.language)
+    with transaction(scope) as db:
+        current = _lock_rules(db)
+        if current.language != rules.language:
+            if current.edited:
+                raise ConflictError(
+                    f"The project has its own rules for {current.language!r}, which the built-in "
+                    f"ones for {rules.language!r} would replace. Edit their language instead, or "
+                    "use another project."
+                )
+            add_version(db, rules, caller.name, edited=False)
+        return RuleVersion.model_validate(stored_rules(db))
+
+
+@router.post("/analyze")
+def analyze(scope: InProject, request: AnalysisRequest) -> Analyses:
+    """What the rules make of some texts: tokens, entities with their values, and family keys."""
+    call = reducer_pb2.AnalyzeRequest(scope=stubs.scope_message(scope), texts=request.texts)
+    if request.rules:
+        call.draft.json = request.rules.model_dump_json()
+    else:
+        with transaction(scope) as db:
+            call.rule_version = stored_rules(db).version
+    analyses = stubs.reducer().Analyze(call).analyses
+    return Analyses(items=[Analysis.model_validate(analysis) for analysis in analyses])
+
+
+def _lock_rules(db: Transaction) -> StoredRules:
+    """The current rules, which nobody else can replace before this transaction ends."""
+    db.execute("SELECT FROM projects WHERE id = %(project)s FOR NO KEY UPDATE")
+    return stored_rules(db)

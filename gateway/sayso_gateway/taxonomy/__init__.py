@@ -1,0 +1,1 @@
+"""Types, labels, and the recorded changes that make them."""
