@@ -1,0 +1,3 @@
+from sayso.main import main
+
+main()

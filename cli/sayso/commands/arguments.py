@@ -1,0 +1,57 @@
+"""Declaring commands, and options that mirror the fields of a request."""
+
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace, _SubParsersAction
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias, get_args, get_origin
+
+from pydantic import BaseModel
+
+Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[Namespace], None], *, reports: bool = True
+) -> ArgumentParser:
+    """A command whose help is its function's docstring. One that reports takes `--json`."""
+    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    parser.set_defaults(run=run)
+    if reports:
+        parser.add_argument("--json", action="store_true", help="Print the result as JSON.")
+    return parser
+
+
+def add_group(commands: Commands, name: str, summary: str) -> Commands:
+    parser = commands.add_parser(name, help=summary, description=summary)
+    return parser.add_subparsers(metavar="COMMAND", required=True)
+
+
+def add_project(parser: ArgumentParser) -> None:
+    parser.add_argument("--project", metavar="NAME", required=True, help="The project's name.")
+
+
+def add_fields(parser: ArgumentParser, title: str, model: type[BaseModel]) -> None:
+    """An option for each field, so that the command and the API cannot drift apart."""
+    group = parser.add_argument_group(title)
+    for name, field in model.model_fields.items():
+        details: dict[str, Any] = {"metavar": name.rpartition("_")[2].upper()}
+        kinds = get_args(field.annotation) or (field.annotation,)
+        if get_origin(field.annotation) is Literal:
+            details = {"choices": kinds}
+        elif bool in kinds:
+            details = {"action": BooleanOptionalAction}
+        elif list[str] in kinds:
+            details["action"] = "append"
+        else:
+            details["type"] = kinds[0]
+        default = f" Default: {field.default}." if field.default and bool not in kinds else ""
+        explanation = f"{field.description}{default}".replace("%", "%%")
+        group.add_argument(
+            f"--{name.replace('_', '-')}", default=SUPPRESS, help=explanation, **details
+        )
+
+
+def given_fields(options: Namespace, model: type[BaseModel]) -> dict[str, Any]:
+    """The fields that the user gave, checked before any work starts."""
+    fields = {name: value for name, value in vars(options).items() if name in model.model_fields}
+    model.model_validate(fields)
+    return fields

@@ -1,0 +1,81 @@
+"""`sayso import`."""
+
+import errno
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sayso.commands.arguments import Commands, add_command, add_fields, add_project, given_fields
+from sayso.commands.terminal import client_with_progress, report
+from sayso_core.figures import counted
+from sayso_gateway.imports.reading.options import ImportOptions
+
+if TYPE_CHECKING:
+    from sayso_gateway.imports.schemas import ImportOutcome
+
+FILE_HELP = "CSV, TSV, plain lines, JSON, JSON Lines or xlsx, perhaps gzipped."
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "import", import_files)
+    parser.add_argument("files", metavar="FILE", nargs="+", type=Path, help=FILE_HELP)
+    add_project(parser)
+    add_import_options(parser)
+
+
+def add_import_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--language", metavar="CODE", help="Picks the stemmer and rules. A new project has en."
+    )
+    add_fields(parser, "reading the files (needed only where a file is ambiguous)", ImportOptions)
+
+
+def import_files(options: Namespace) -> None:
+    """Add files to a project, which is created if need be."""
+    reading = given_fields(options, ImportOptions)
+    check_files(options.files)
+    with client_with_progress() as client:
+        project = client.project(options.project, create=True, language=options.language)
+        imports = project.import_files(*options.files, **reading)
+        reduction = project.reduction()
+    total = (
+        f"The project {project.name} holds {counted(reduction.utterances, 'utterance')} in "
+        f"{counted(reduction.families, 'clone family', 'clone families')}."
+    )
+    summary = {"project": project.id, "name": project.name, **import_summary(imports)}
+    report(options, summary | {"reduction": reduction}, [*import_lines(imports), total])
+
+
+def check_files(paths: list[Path]) -> None:
+    """Fail on a mistyped name before the stack is started."""
+    for path in paths:
+        path.stat()
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+
+
+def import_summary(imports: list["ImportOutcome"]) -> dict[str, object]:
+    added = [file for file in imports if not file.repeated]
+    return {
+        "rows": sum(file.rows for file in added),
+        "skipped": sum(sum(file.skipped.values()) for file in added),
+        "imports": imports,
+    }
+
+
+def import_lines(imports: list["ImportOutcome"]) -> Iterator[str]:
+    for file in imports:
+        if file.repeated:
+            yield f"{file.name}: already imported, so nothing was added."
+            continue
+        facts = [f"{counted(file.rows, 'utterance')} from the column {file.layout.text_column!r}"]
+        if file.layout.label_column:
+            facts.append(f"labels from {file.layout.label_column!r}")
+        if file.conversations:
+            facts.append(counted(file.conversations, "call"))
+        if file.other_turns:
+            facts.append(f"{counted(file.other_turns, 'turn')} of agents kept but not mined")
+        facts += [f"{counted(rows, 'row')} skipped ({why})" for why, rows in file.skipped.items()]
+        yield f"{file.name}: {', '.join(facts)}."

@@ -1,0 +1,78 @@
+"""`sayso rules`."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sayso.commands.arguments import Commands, add_command, add_group, add_project
+from sayso.commands.terminal import client_with_progress, print_json, report
+from sayso_core.errors import InvalidInputError
+from sayso_core.figures import counted, percent
+
+if TYPE_CHECKING:
+    from sayso_core.rules import RuleSet
+
+
+def register(commands: Commands) -> None:
+    group = add_group(commands, "rules", "Read, try and replace a project's rules and grammars.")
+    parser = add_command(group, "show", show)
+    add_project(parser)
+    parser.add_argument("--version", type=int, help="An earlier version.")
+
+    parser = add_command(group, "try", try_texts)
+    parser.add_argument("texts", metavar="TEXT", nargs="+")
+    add_project(parser)
+    parser.add_argument("--rules", metavar="FILE", type=Path, help="Try these, without saving.")
+
+    parser = add_command(group, "set", save)
+    parser.add_argument("file", metavar="FILE", type=Path, help="An edit of `sayso rules show`.")
+    add_project(parser)
+
+
+def show(options: Namespace) -> None:
+    """Print the rules as JSON, to be edited. With --json, their version and author too."""
+    with client_with_progress() as client:
+        stored = client.project(options.project).rules(options.version)
+    print_json(stored if options.json else stored.rules)
+
+
+def try_texts(options: Namespace) -> None:
+    """Show the tokens, entities and family of some texts."""
+    draft = _read_rules(options.rules) if options.rules else None
+    with client_with_progress() as client:
+        analyses = client.project(options.project).analyze(options.texts, draft)
+
+    def lines() -> Iterator[str]:
+        for text, analysis in zip(options.texts, analyses, strict=True):
+            yield text
+            yield f"  tokens  {' '.join(token.text for token in analysis.tokens)}"
+            for each in analysis.entities:
+                yield f"  entity  {each.kind} = {each.value} ({text[each.start : each.end]})"
+            yield f"  family  {analysis.family_key}"
+
+    report(options, {"items": analyses}, lines())
+
+
+def save(options: Namespace) -> None:
+    """Save a new version of the rules, and find the families again."""
+    rules = _read_rules(options.file)
+    with client_with_progress() as client:
+        reduction = client.project(options.project).set_rules(rules)
+    line = (
+        f"Version {reduction.rule_version} of the rules gives "
+        f"{counted(reduction.families, 'clone family', 'clone families')} "
+        f"({percent(reduction.redundancy)} redundancy)."
+    )
+    report(options, {"reduction": reduction}, [line])
+
+
+def _read_rules(path: Path) -> "RuleSet":
+    from sayso_core.rules import RuleSet
+
+    try:
+        fields = json.loads(path.read_bytes())  # takes UTF-8 or UTF-16, with or without a BOM
+    except ValueError as error:
+        raise InvalidInputError(f"{path} is not JSON: {error}") from error
+    return RuleSet.model_validate(fields)
