@@ -19,7 +19,7 @@ MAX_GRAMMAR_CHARACTERS = 2_000_000
 Phrase = Annotated[str, Field(min_length=1, max_length=200)]
 Phrases = Annotated[tuple[Phrase, ...], Field(max_length=MAX_ENTRIES)]
 Pattern = Annotated[str, Field(min_length=1, max_length=2_000)]
-ValueFormat = Literal["text", "number", "money", "date", "time"]
+ValueFormat = Literal["text", "number", "money", "date", "time", "email"]
 WordOrder = Literal["strict", "flexible", "ignored"]
 
 
@@ -69,11 +69,13 @@ class WordClasses(_Frozen):
     determiners: Phrases = Field((), description="Noise that opens a noun phrase: the, my.")
     auxiliaries: Phrases = Field((), description="Words that make a question by coming first.")
     function_words: Phrases = Field(
-        (), description="Words that count, and that nothing is moved across: not, why, unless."
+        (), description="Words that count, and that nothing is moved across: never, unless."
     )
     directions: Phrases = Field((), description="Words whose phrases may swap: from A, to B.")
     genitives: Phrases = Field((), description="Words like 'of': status of claim is claim status.")
     particles: Phrases = Field((), description="Words that may follow verb or object: turn off.")
+    negations: Phrases = Field((), description="Words that may come before or after a subject.")
+    question_words: Phrases = Field((), description="Words like 'why' that may come first or last.")
     time_words: Phrases = Field(
         (), description="Words, or entities written as <date>, that may come first or last."
     )

@@ -16,7 +16,7 @@ _GRAMMARS: dict[str, ValueFormat] = {
     "money": "money",
     "date": "date",
     "time": "time",
-    "email": "text",
+    "email": "email",
     "account": "number",
     "extension": "number",
 }

@@ -6,8 +6,7 @@ those differences of order that leave the meaning alone.
 """
 
 from collections.abc import Callable, Iterable
-from itertools import groupby, pairwise
-from os.path import commonprefix
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from sayso_core.errors import InvalidInputError
@@ -45,10 +44,13 @@ class FamilyKeys:
         self._directions = _word_set(classes.directions, split)
         self._genitives = _word_set(classes.genitives, split)
         self._particles = _word_set(classes.particles, split)
+        self._negations = _word_set(classes.negations, split)
+        self._question_words = _word_set(classes.question_words, split)
         self._time_words = _word_set(classes.time_words, split)
         self._noise = _word_set(rules.noise_words, split) | self._courtesies | self._determiners
         self._not_content = _word_set(classes.function_words, split).union(
-            self._noise, self._auxiliaries, self._directions, self._genitives, self._particles
+            *(self._noise, self._auxiliaries, self._directions, self._genitives),
+            *(self._particles, self._negations, self._question_words),
         )
         self._word = Memo(self._describe).__getitem__
 
@@ -70,10 +72,12 @@ class FamilyKeys:
         return tuple(terms), " ".join(key or generalized)
 
     def _describe(self, text: str) -> _Word:
-        stem = text if text in self._unstemmed or not text[0].isalpha() else self._stem(text)
-        form = stem
-        if self._inflections is not None and stem != text:
-            ending = text[len(commonprefix([stem, text])) :]
+        bases = (text.removesuffix(end) for end in ("", *(self._inflections or ())))
+        whole = next((base for base in bases if base in self._unstemmed), "")
+        form = stem = whole or (self._stem(text) if text[0].isalpha() else text)
+        if self._inflections is not None and stem != text and not whole:
+            shared = takewhile(lambda pair: pair[0] == pair[1], zip(stem, text, strict=False))
+            ending = text[len(list(shared)) :]
             ending = ending.removeprefix(stem[-1]) if len(ending) > 2 else ending  # cancel-l-ing
             inflection = next((end for end in self._inflections if ending.endswith(end)), "")
             if ending := ending.removesuffix(inflection):
@@ -86,6 +90,10 @@ class FamilyKeys:
                 kept = [word for word in self._invert_genitives(words) if not word.is_noise]
             if kept[0].text in self._time_words:
                 kept = [*kept[1:], kept[0]]
+            if kept[-1].text in self._question_words:
+                kept = [kept[-1], *kept[:-1]]
+            if kept[0].text in self._question_words:
+                kept = self._negation_before_subject(kept)
             if kept[-1].text in self._particles:
                 kept = _particle_after_verb(kept)
             if len(self._directions.intersection(texts)) > 1:
@@ -114,6 +122,14 @@ class FamilyKeys:
                 words[head:end] = [*words[first:end], *words[head:at], *spent]
         return words
 
+    def _negation_before_subject(self, words: list[_Word]) -> list[_Word]:
+        """Turn "why is my card not working" into "why is not my card working"."""
+        subject = 1 + (words[1].text in self._auxiliaries)
+        at = subject + _content_run(words[subject:])
+        if at < len(words) and words[at].text in self._negations:
+            return [*words[:subject], words[at], *words[subject:at], *words[at + 1 :]]
+        return words
+
     def _sort_directions(self, words: list[_Word]) -> list[_Word]:
         """Turn "to checking from savings" into "from savings to checking"."""
         phrases: list[list[_Word]] = []
@@ -123,12 +139,13 @@ class FamilyKeys:
             else:
                 phrases.append([word])
         result: list[_Word] = []
-        for movable, run in groupby(
-            phrases, lambda p: p[0].text in self._directions and p[1:] > []
-        ):
+        for movable, run in groupby(phrases, self._is_direction):
             for phrase in sorted(run, key=lambda p: p[0].text) if movable else run:
                 result += phrase
         return result
+
+    def _is_direction(self, phrase: list[_Word]) -> bool:
+        return len(phrase) > 1 and phrase[0].text in self._directions
 
 
 def _content_run(words: Iterable[_Word]) -> int:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 Value = TypeVar("Value")
 
-# Holds the vocabulary of half a million utterances, in some tens of megabytes.
+# Common words come back at once after a full cache is emptied, so nothing cleverer is needed.
 _MAX_KEYS = 100_000
 # Longer strings, such as sentences without spaces, seldom recur.
 _MAX_KEY_LENGTH = 40

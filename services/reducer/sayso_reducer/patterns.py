@@ -1,6 +1,7 @@
-"""Replacement by regular expression. RE2 never backtracks, so no pattern can hang a worker."""
+"""Replacement by regular expression, on RE2, which never backtracks."""
 
 import re
+import time
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ _GROUP = re.compile(r"\\([0-9])")
 # Rules apply in turn, so unchecked growth would be exponential in their number.
 _MAX_GROWTH = 10
 _GROWTH_ALLOWANCE = 1_000
+# One search is linear, but a search for each match is not if it reads far ahead, as 'a*b|a' does.
+_MAX_CPU_SECONDS = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +59,13 @@ class Substitution:
             return text, changes
         pieces: list[str] = []
         read = written = 0
+        deadline = time.thread_time() + _MAX_CPU_SECONDS
         for match in self._pattern.finditer(text):
+            if time.thread_time() > deadline:
+                raise InvalidInputError(
+                    f"{self._name} is too slow on a text of {len(text):,} characters. Bound its "
+                    "repeats, as with .{0,30} for .*."
+                )
             start, end = match.span()
             if start == end:
                 continue

@@ -15,7 +15,7 @@ from sayso_core.errors import InvalidInputError
 from sayso_reducer.entities import symbols
 from sayso_reducer.entities.network import Mark, Network, Node
 
-# Work is counted in nodes visited. The built-in library needs under 1% of either limit.
+# Work is counted in nodes visited. The built-in library needs under 500,000 for 40,000 texts.
 _MAX_WORK_PER_STATE = 200_000
 MAX_WORK_PER_TEXT = 3_000_000
 _MAX_WORK_KEPT = 5_000_000

@@ -1,11 +1,12 @@
 """Finds a text's entities: leftmost first, then longest, then the later grammar's.
 
 Three tags let a grammar use context. Words before `{@start}` and after `{@end}` must be there but
-are no part of the entity. A match through `{@ignore}` hides that grammar's matches inside it.
+are no part of it. A match through `{@ignore}` hides that grammar's matches that end in it.
 """
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from sayso_reducer.entities.network import MAX_SYMBOLS, link
 from sayso_reducer.entities.values import canonical_value
 from sayso_reducer.memo import Memo
 
-_WILDCARDS = frozenset({symbols.ANYTHING, symbols.DIGIT, symbols.WORD, symbols.EMAIL})
+_WILDCARDS = frozenset({symbols.ANYTHING, symbols.WORD, symbols.EMAIL})
 
 
 class Found(NamedTuple):
@@ -35,16 +36,14 @@ class _Word(NamedTuple):
     followers: frozenset[str] | None
 
 
+@dataclass(slots=True)
 class _Scan:
     """What is known so far of one text."""
 
-    __slots__ = ("hidden_until", "read", "words", "work")
-
-    def __init__(self, words: Sequence[str], read: Sequence[_Word]) -> None:
-        self.words = words
-        self.read = read
-        self.hidden_until: dict[int, int] = {}
-        self.work = 0
+    words: Sequence[str]
+    read: Sequence[_Word]
+    hidden: set[tuple[int, int]]  # a grammar, and where no match of it may end
+    work: int = 0
 
 
 class Extractor:
@@ -61,22 +60,20 @@ class Extractor:
     def find(self, words: Sequence[str]) -> list[Found]:
         """The entities among normalised `words`, in order and never overlapping. Linear time."""
         read = list(map(self._read, words))
-        scan = None
+        scan = _Scan(words, read, set())
         matches: list[Found] = []
         covered, last = 0, len(read) - 1
         for start, (_, _, followers) in enumerate(read):
             if followers is not None and (start == last or read[start + 1][1] not in followers):
                 continue
-            scan = scan or _Scan(words, read)
             if start >= covered and (match := self._longest(scan, start)):
                 matches.append(match)
                 # A match that opens with context may yet lose to a longer one without.
                 covered = match.end if match.start == start else covered
-        if len(matches) < 2:
-            return matches
         chosen: list[Found] = []
         for match in sorted(matches, key=lambda m: (m.start, -m.end, -m.grammar)):
-            if not chosen or match.start >= chosen[-1].end:
+            is_free = not chosen or match.start >= chosen[-1].end
+            if is_free and (match.grammar, match.end) not in scan.hidden:
                 chosen.append(match)
         return chosen
 
@@ -95,25 +92,26 @@ class Extractor:
         if step is None:
             return frozenset()
         labels = frozenset().union(*(place[-1].edges for place, _ in step.state.word_readers))
+        if symbols.DIGIT in labels:
+            labels |= symbols.DIGITS
         return None if step.state.accepts or labels & _WILDCARDS else labels
 
     def _longest(self, scan: _Scan, start: int) -> Found | None:
         path, stops = self._walk(scan, start)
         for end, length, state in reversed(stops):
             for grammar, origin in state.accepts.items():
-                if end <= scan.hidden_until.get(grammar, 0):
+                if (grammar, end) in scan.hidden:
                     continue
                 pieces, bounds = self._trace(path[:length], origin, grammar)
-                if "@ignore" in bounds:
-                    scan.hidden_until[grammar] = end
-                    continue
                 first, after = start, end
                 if bounds:
                     sizes = (len(word.symbols) for word in scan.read[start:end])
                     offsets = list(accumulate(sizes, initial=0))
                     first = start + bisect_left(offsets, bounds.get("@start", 0))
                     after = start + bisect_left(offsets, bounds.get("@end", length))
-                if first < after:
+                if "@ignore" in bounds:
+                    scan.hidden.update((grammar, at + 1) for at in range(first, after))
+                elif first < after:
                     words = scan.words[first:after]
                     value = canonical_value(self._formats[grammar], pieces, words)
                     return Found(first, after, grammar, value)
@@ -147,23 +145,25 @@ class Extractor:
     def _trace(
         self, path: list[Step], origin: Origin, grammar: int
     ) -> tuple[list[str], dict[str, int]]:
-        """A match's tags and digits in order, and how many symbols come before each @ tag."""
+        """An entity's tags and digits in order, and how many symbols come before each @ tag."""
         numeric = self._formats[grammar] != "text"
         pieces: list[str] = []
         bounds: dict[str, int] = {}
-        position = len(path)
-        while True:
-            place, marks = origin
-            for owner, text in reversed(marks):
+        first = 0
+        for position in range(len(path), -1, -1):
+            for owner, text in reversed(origin.marks):
                 if not text.startswith("@"):
                     if numeric or self._formats[owner] == "text":
                         pieces.append(text)
                 elif owner == grammar or text == "@ignore":
                     bounds[text] = position
-            if position == 0:
-                return pieces[::-1], bounds
-            position -= 1
-            _, origins, digit = path[position]
-            if digit and numeric:
-                pieces.append(digit)
-            origin = origins[place]
+                    if text == "@end":
+                        pieces.clear()
+                    elif text == "@start":
+                        first = len(pieces)
+            if position:
+                _, origins, digit = path[position - 1]
+                if digit and numeric:
+                    pieces.append(digit)
+                origin = origins[origin.place]
+        return (pieces[:first] if "@start" in bounds else pieces)[::-1], bounds

@@ -14,6 +14,7 @@ Fields = dict[str, list[str]]
 _TENS = frozenset(str(tens) for tens in range(20, 100, 10))
 _UNITS = frozenset("123456789")
 _COPIES = {"double": 2, "triple": 3}
+_SPOKEN_IN_EMAIL = {"at": "@", "dot": ".", "dash": "-", "underscore": "_"}
 _SCALE = re.compile(r"x[0-9]{1,13}")
 _PLAIN = re.compile(r"[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30}")
 
@@ -22,6 +23,8 @@ def canonical_value(form: ValueFormat, pieces: Sequence[str], words: Sequence[st
     """A match's value. Where its tags do not give one, its normalised words."""
     if form == "text":
         return " ".join(pieces or words)
+    if form == "email":
+        return "".join(_SPOKEN_IN_EMAIL.get(word, word) for word in words)
     try:
         value = _number(pieces) if form == "number" else _READERS[form](_fields(pieces))
     except (KeyError, ValueError):
@@ -96,6 +99,8 @@ def _time(fields: Fields) -> str:
     hour = int(_number(fields["hour"]))
     if "half" in fields:
         hour = hour % 12 + (12 if fields["half"] == ["pm"] else 0)
+    elif hour == 1 and "before" in fields:
+        hour = 13  # a quarter to one is 12:45
     minutes = (hour * 60 + _integer(fields, "minute") - _integer(fields, "before")) % (24 * 60)
     return f"{minutes // 60:02}:{minutes % 60:02}"
 
