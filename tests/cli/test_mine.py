@@ -61,6 +61,6 @@ def test_the_results_never_overwrite_the_input(sayso, calls_csv, tmp_path):
 
 
 def test_an_utterance_cannot_steer_the_terminal(sayso, write_csv):
-    output = sayso("mine", write_csv(["text"], [["my bill \x1b[2J is [bold]wrong"]] * 6))
+    output = sayso("mine", write_csv(["text"], [["my \x1b[2J [bold]wrong" + " bill" * 40]] * 6))
     assert "\x1b" not in output
     assert "[bold]wrong" in output

@@ -23,8 +23,8 @@ class Layout(Reply):
     """How a file was read."""
 
     format: str
-    sheet: str | None = None
-    text_column: str | None
+    sheet: str | None
+    text_column: str
     label_column: str | None
     speaker_column: str | None
     conversation_column: str | None

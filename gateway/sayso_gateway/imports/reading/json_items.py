@@ -24,6 +24,7 @@ class Items:
 
     format: str
     read: Callable[[], Iterator[Item]]
+    path: str | None = None  # of the array, within an object
 
 
 def find_items(text: TextFile, array: str | None, skipped: Skipped) -> Items:
@@ -41,7 +42,7 @@ def find_items(text: TextFile, array: str | None, skipped: Skipped) -> Items:
         if array is None and _is_one_item(first):
             return Items("json", lambda: _lines(text))
     path = _choose_array(text, array, skipped) if opener == "{" else ""
-    return Items("json", lambda: _array(text, path))
+    return Items("json", lambda: _array(text, path), path or None)
 
 
 def turns_key(item: dict[str, Json]) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sayso_core.errors import InvalidInputError
 from sayso_gateway.imports.reading import names
@@ -26,6 +27,10 @@ Fields = dict[str, str]
 def read_json(text: TextFile, options: ImportOptions, skipped: Skipped) -> Table:
     """Read JSON or JSON Lines. Any item may bring a new key, so a first pass collects them."""
     items = find_items(text, options.sheet, skipped)
+    return replace(_table(items, options, skipped), sheet=items.path)
+
+
+def _table(items: Items, options: ImportOptions, skipped: Skipped) -> Table:
     _, first = next(items.read(), (0, None))
     if isinstance(first, list) and not any(isinstance(cell, dict) for cell in first):
         return table_from_grid(items.format, _grid(items), options, skipped)

@@ -33,6 +33,7 @@ class Table:
     names: list[str]
     rows: Iterator[Row]
     conversation: str | None = None
+    sheet: str | None = None  # which part of a workbook or JSON object this is
 
 
 def is_blank(cells: list[str]) -> bool:

@@ -61,6 +61,7 @@ class Layout:
     speaker_column: str | None = None
     conversation_column: str | None = None
     columns: tuple[str, ...] = ()
+    sheet: str | None = None
 
 
 class Reading:
@@ -108,6 +109,7 @@ class Reading:
             name(talks.speaker_column if talks else None),
             name(talks.column if talks else None),
             tuple(column for column in columns if column != columns[text]),
+            table.sheet,
         )
         if talks:
             return self._turns(

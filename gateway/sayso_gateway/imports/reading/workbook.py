@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO, cast
 
@@ -60,7 +61,7 @@ def read_workbook(file: BinaryIO, options: ImportOptions, skipped: Skipped) -> T
             "Choose one with --sheet."
         )
     rows = _rows(sheets[chosen[0]]) if chosen else iter(())
-    return table_from_grid("xlsx", rows, options, skipped)
+    return replace(table_from_grid("xlsx", rows, options, skipped), sheet=next(iter(chosen), None))
 
 
 @contextmanager
