@@ -25,8 +25,9 @@ from sayso_clusterer.complete_link_kernels import (
 from sayso_clusterer.tree import Tree
 from sayso_core.threads import cpu_threads
 
-# The stages' limits, which affect only the speed and the order of tied merges.
-STAGES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1.0)
+# The stages' limits affect only the speed and the order of tied merges. Schedules of 7 to 11
+# stages were within a tenth of each other on 20,000 and 100,000 families.
+STAGES = (0.25, 0.45, 0.6, 0.7, 0.78, 0.84, 0.9, 1.0)
 # A search is cut into this many parts whatever the number of threads, so ties break alike.
 SHARDS = 8
 # A shard holds at most this many pairs for each row, which keeps memory linear.
@@ -46,6 +47,7 @@ def complete_link(features: sparse.csr_array) -> Tree:
     forest = Forest(
         following=np.full(count, END, np.int32),
         last=np.arange(count, dtype=np.int32),
+        floor=rows.weights.copy(),
         merges=np.empty((count, 3), np.int32),
         merged=np.zeros(1, np.int64),
     )
@@ -92,7 +94,10 @@ def _merge_towards(
     if complete == limit:
         return limit
     # Any number of pairs may tie at the next distance, but as none is nearer they need no sorting.
-    scan(rows, postings, forest, complete + 1, 0, 1, _room_for_pairs(forest), True)
+    pairs, entry = _room_for_pairs(forest), 0
+    while entry < len(postings.row):
+        entry, found = scan(rows, postings, forest, complete + 1, entry, 1, pairs)
+        merge_pairs(rows, forest, pairs[:found], complete + 1)
     return complete + 1
 
 
@@ -103,7 +108,7 @@ def _nearest_pairs(
     pairs = _room_for_pairs(forest)
     entry, held = shard, 0
     while True:
-        entry, found = scan(rows, postings, forest, limit, entry, SHARDS, pairs[held:], False)
+        entry, found = scan(rows, postings, forest, limit, entry, SHARDS, pairs[held:])
         held += found
         if entry == len(postings.row):
             return limit, pairs[:held]

@@ -29,10 +29,11 @@ class Postings(NamedTuple):
     """An entry for each term of each row, by term and then by falling reach."""
 
     term: NDArray[np.uint32]
-    row: NDArray[np.uint32]
+    row: NDArray[np.int32]
     weight: NDArray[np.float32]
     reach: NDArray[np.float32]  # the length of the row from this term on
     signature: NDArray[np.uint64]  # a bit for each later term, by its number modulo 64
+    earlier: NDArray[np.uint64]  # the same for the earlier terms
     peak: NDArray[np.float32]  # the greatest length of the later terms that fall on one bit
 
 
@@ -50,16 +51,17 @@ def exact_rows(features: sparse.csr_array) -> Rows:
 def postings_of(rows: Rows) -> Postings:
     """Index every row, in O(terms log terms)."""
     size = len(rows.terms)
-    owners = np.repeat(np.arange(len(rows.starts) - 1, dtype=np.uint32), np.diff(rows.starts))
+    owners = np.repeat(np.arange(len(rows.starts) - 1, dtype=np.int32), np.diff(rows.starts))
     postings = Postings(
         term=rows.terms,
         row=owners,
         weight=rows.weights.astype(np.float32),
         reach=np.empty(size, np.float32),
         signature=np.empty(size, np.uint64),
+        earlier=np.empty(size, np.uint64),
         peak=np.empty(size, np.float32),
     )
-    _summarize_later_terms(rows, postings)
+    _summarize(rows, postings)
     # Positive floats are ordered as their bits are, so one integer key sorts by both fields.
     key = rows.terms.astype(np.uint64) << np.uint64(32) | ~postings.reach.view(np.uint32)
     return take(postings, np.argsort(key, kind="stable"))
@@ -87,8 +89,8 @@ def _unit_weights(starts: NDArray[np.uint32], weights: NDArray[np.float64]) -> N
 
 
 @njit(cache=True, nogil=True)
-def _summarize_later_terms(rows: Rows, postings: Postings) -> None:
-    """Fill `reach`, `signature` and `peak`, while the postings are still in the order of `rows`."""
+def _summarize(rows: Rows, postings: Postings) -> None:
+    """Fill in the bounds, while the postings are still in the order of `rows`."""
     on_bit = np.empty(SIGNATURE_BITS, np.float64)
     for row in range(len(rows.starts) - 1):
         squares, peak, signature = 0.0, 0.0, np.uint64(0)
@@ -103,3 +105,7 @@ def _summarize_later_terms(rows: Rows, postings: Postings) -> None:
             on_bit[bit] = on_bit[bit] + square if signature & mask else square
             peak = max(peak, on_bit[bit])
             signature |= mask
+        signature = np.uint64(0)
+        for i in range(rows.starts[row], rows.starts[row + 1]):
+            postings.earlier[i] = signature
+            signature |= np.uint64(1) << np.uint64(rows.terms[i] % SIGNATURE_BITS)

@@ -4,7 +4,7 @@ Distances are whole numbers of millionths, so that equal ones compare equal.
 """
 
 import heapq
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -12,14 +12,15 @@ from numpy.typing import NDArray
 
 from sayso_clusterer.complete_link_index import Postings, Rows
 
+Floats = NDArray[np.float64]
+Pairs = NDArray[np.int32]  # (pairs, 3), with these columns:
+LEFT, RIGHT, DISTANCE = range(3)
+
 UNRELATED = 1_000_000  # the distance of rows that share no term
 END = -1
 
-# The columns of an array of pairs.
-LEFT, RIGHT, DISTANCE = range(3)
-
-# The bounds are worked out in float32. This covers their error and the rounding of a distance.
-_BOUND_SLACK = 2e-6
+# A bound and the cosine that it must reach take six float32 roundings, of up to 6e-8 each.
+_BOUND_ERROR = 4e-7
 
 
 class Forest(NamedTuple):
@@ -27,71 +28,57 @@ class Forest(NamedTuple):
 
     following: NDArray[np.int32]  # (rows,): the next row in the same cluster, or END
     last: NDArray[np.int32]  # (rows,): a head's last row; END for the other rows
-    merges: NDArray[np.int32]  # (rows, 3): the pairs merged so far, in order
+    # Beside `Rows.weights`: for each term of a head, its least weight in any row of the cluster.
+    floor: NDArray[np.float64]
+    merges: Pairs  # (rows, 3): the pairs merged so far, in order
     merged: NDArray[np.int64]  # (1,): how many there are
 
 
 _kernel = njit(cache=True, nogil=True, error_model="numpy")
-_inlined = njit(error_model="numpy", forceinline=True)
+# Counting references to every array in the tuples, on each call, would double the running time.
+_NO_REFERENCE_COUNTS: dict[str, Any] = {"_nrt": False}
+_inlined = njit(None, error_model="numpy", forceinline=True, **_NO_REFERENCE_COUNTS)
 
 
 @_kernel
 def scan(
-    rows: Rows,
-    postings: Postings,
-    forest: Forest,
-    limit: int,
-    start: int,
-    stride: int,
-    pairs: NDArray[np.int32],
-    merge_at_once: bool,
+    rows: Rows, postings: Postings, forest: Forest, limit: int, start: int, step: int, pairs: Pairs
 ) -> tuple[int, int]:
-    """Find the pairs of clusters at most `limit` apart. `postings` holds only heads.
+    """Find the pairs of clusters at most `limit` apart.
 
-    Takes every `stride`th entry from `start`, and tries it with the later entries of its term.
+    Takes every `step`th entry from `start`, and tries it with the later entries of its term.
     Stops early if `pairs` could overflow. Returns the entry to resume from and the pairs written.
-
-    With `merge_at_once` a pair is merged and not written, which is right if none is under `limit`.
     """
-    needed = np.float32(1 - limit / UNRELATED - _BOUND_SLACK)
+    needed = np.float32((1 - (limit + 0.5) / UNRELATED) * (1 - _BOUND_ERROR))
     dense = np.zeros(rows.vocabulary, np.float64)
-    passed = np.zeros(len(forest.last) + 8, np.uint8)
-    passed_by_eight = passed[: len(passed) // 8 * 8].view(np.uint64)
+    passed = np.zeros((len(forest.last) // 8 + 2) * 8, np.uint8)
+    passed_by_eight = passed.view(np.uint64)
     found = 0
-    for entry in range(start, len(postings.row), stride):
-        a = postings.row[entry]
-        if forest.last[a] == END:
+    for entry in range(start, len(postings.row), step):
+        head = postings.row[entry]
+        if forest.last[head] == END:
             continue
         candidates = _within_reach(postings, entry, needed)
         if found + candidates > len(pairs):
             return entry, found
         _filter(postings, entry, candidates, needed, passed)
+        end = found
         for word in range((candidates + 7) // 8):
             flags = passed_by_eight[word]
             while flags:
-                offset = word * 8 + _count_bits(~flags & (flags - np.uint64(1))) // 8
+                lowest = _count_bits(~flags & (flags - np.uint64(1))) // 8
                 flags &= flags - np.uint64(1)
-                b = postings.row[entry + 1 + offset]
-                if forest.last[b] == END or _share_before(rows, a, b, postings.term[entry]):
-                    continue
-                distance = _linkage(rows, forest, a, b, limit, dense)
-                if distance > limit:
-                    continue
-                if merge_at_once:
-                    _merge(forest, min(a, b), max(a, b), distance)
-                    if b < a:
-                        break
-                else:
-                    pairs[found, LEFT], pairs[found, RIGHT] = min(a, b), max(a, b)
-                    pairs[found, DISTANCE] = distance
-                    found += 1
-            if forest.last[a] == END:
-                break
+                other = entry + 1 + word * 8 + lowest
+                partner = postings.row[other]
+                if forest.last[partner] != END and _first_shared(rows, postings, entry, other):
+                    pairs[end, LEFT], pairs[end, RIGHT], pairs[end, DISTANCE] = head, partner, 0
+                    end += 1
+        found = _measure(rows, forest, head, pairs, found, end, limit, dense)
     return len(postings.row), found
 
 
 @_kernel
-def merge_pairs(rows: Rows, forest: Forest, pairs: NDArray[np.int32], limit: int) -> None:
+def merge_pairs(rows: Rows, forest: Forest, pairs: Pairs, limit: int) -> None:
     """Make every merge up to `limit`, given all the pairs that close, nearest first.
 
     A merged cluster is no nearer to a third than its head's side was. So the head's old pair
@@ -108,19 +95,23 @@ def merge_pairs(rows: Rows, forest: Forest, pairs: NDArray[np.int32], limit: int
             waiting += 1
         elif len(delayed) > 1:
             key = heapq.heappop(delayed)
-            index, known = key & 0xFFFFFFFF, key >> 32
+            index, known = int(key & 0xFFFFFFFF), key >> 32
         else:
             return
-        a, b = pairs[index, LEFT], pairs[index, RIGHT]
-        if forest.last[a] == END or forest.last[b] == END:
+        head = min(pairs[index, LEFT], pairs[index, RIGHT])
+        other = max(pairs[index, LEFT], pairs[index, RIGHT])
+        if forest.last[head] == END or forest.last[other] == END:
             continue
-        distance = known
-        if forest.last[a] != first_last[a] or forest.last[b] != first_last[b]:
-            distance = _linkage(rows, forest, a, b, limit, dense)
+        if forest.last[head] != first_last[head] or forest.last[other] != first_last[other]:
+            # A cluster that keeps growing is the head's, and is cheaper to measure on the right.
+            pairs[index, LEFT], pairs[index, RIGHT] = other, head
+            if _measure(rows, forest, other, pairs, index, index + 1, limit, dense) == index:
+                continue
+        distance = pairs[index, DISTANCE]
         if distance == known:
-            _merge(forest, a, b, distance)
-        elif distance <= limit:
-            heapq.heappush(delayed, distance << 32 | index)
+            _merge(rows, forest, head, other, distance, dense)
+        else:
+            heapq.heappush(delayed, np.int64(distance) << 32 | index)
 
 
 @_inlined
@@ -169,44 +160,89 @@ def _count_bits(bits: np.uint64) -> int:
 
 
 @_inlined
-def _share_before(rows: Rows, a: int, b: int, term: int) -> bool:
-    """Whether two rows that have `term` also share a rarer one, under which they are tried."""
-    i, j = rows.starts[a], rows.starts[b]
+def _first_shared(rows: Rows, postings: Postings, entry: int, other: int) -> bool:
+    """Whether two entries' term is the rarest that their rows share, so a pair is tried once."""
+    if not postings.earlier[entry] & postings.earlier[other]:
+        return True
+    i, j = rows.starts[postings.row[entry]], rows.starts[postings.row[other]]
     while rows.terms[i] != rows.terms[j]:
         left_is_rarer = rows.terms[i] < rows.terms[j]
         i += np.uint32(left_is_rarer)
         j += np.uint32(not left_is_rarer)
-    return bool(rows.terms[i] < term)
+    return bool(rows.terms[i] == postings.term[entry])
 
 
 @_inlined
-def _linkage(
-    rows: Rows, forest: Forest, a: int, b: int, limit: int, dense: NDArray[np.float64]
+def _measure(
+    rows: Rows,
+    forest: Forest,
+    head: int,
+    pairs: Pairs,
+    start: int,
+    end: int,
+    limit: int,
+    dense: Floats,
 ) -> int:
-    """The greatest distance between two clusters' rows, or the first found above `limit`.
+    """Raise `pairs[start:end]`, which have `head` on the left, to their true distances.
 
-    `dense` is scratch space, all zeros before and after.
+    Drops those beyond `limit`, closes the gaps and returns the new end. `dense` is scratch
+    space, all zeros before and after.
     """
-    farthest = 0
-    left = np.int64(a)
-    while left != END and farthest <= limit:
-        for i in range(rows.starts[left], rows.starts[left + 1]):
-            dense[rows.terms[i]] = rows.weights[i]
-        right = np.int64(b)
-        while right != END and farthest <= limit:
-            cosine = 0.0
-            for i in range(rows.starts[right], rows.starts[right + 1]):
-                cosine += dense[rows.terms[i]] * rows.weights[i]
-            farthest = max(farthest, int((1 - cosine) * UNRELATED + 0.5))
-            right = forest.following[right]
-        for i in range(rows.starts[left], rows.starts[left + 1]):
-            dense[rows.terms[i]] = 0
-        left = forest.following[left]
+    row = head
+    while row != END and end > start:
+        _spread(rows, rows.weights, row, dense)
+        kept = start
+        for pair in range(start, end):
+            other = pairs[pair, RIGHT]
+            distance = _farthest(rows, forest, other, pairs[pair, DISTANCE], limit, dense)
+            pairs[kept, RIGHT], pairs[kept, DISTANCE] = other, distance
+            kept += distance <= limit
+        end = kept
+        _clear(rows, row, dense)
+        row = forest.following[row]
+    return end
+
+
+@_inlined
+def _farthest(rows: Rows, forest: Forest, head: int, known: int, limit: int, dense: Floats) -> int:
+    """The greater of `known` and a cluster's distance from `dense`, cut short past `limit`."""
+    # No row is farther than the floor, and the floor of a lone row is that row.
+    at_most = _distance(rows, forest.floor, head, dense)
+    if forest.last[head] == head:
+        return max(known, at_most)
+    farthest, row = known, head
+    while row != END and farthest < at_most and farthest <= limit:
+        farthest = max(farthest, _distance(rows, rows.weights, row, dense))
+        row = forest.following[row]
     return farthest
 
 
 @_inlined
-def _merge(forest: Forest, head: int, other: int, distance: int) -> None:
+def _spread(rows: Rows, weights: Floats, row: int, dense: Floats) -> None:
+    for i in range(rows.starts[row], rows.starts[row + 1]):
+        dense[rows.terms[i]] = weights[i]
+
+
+@_inlined
+def _clear(rows: Rows, row: int, dense: Floats) -> None:
+    for i in range(rows.starts[row], rows.starts[row + 1]):
+        dense[rows.terms[i]] = 0
+
+
+@_inlined
+def _distance(rows: Rows, weights: Floats, row: int, dense: Floats) -> int:
+    cosine = 0.0
+    for i in range(rows.starts[row], rows.starts[row + 1]):
+        cosine += dense[rows.terms[i]] * weights[i]
+    return int((1 - cosine) * UNRELATED + 0.5)
+
+
+@_inlined
+def _merge(rows: Rows, forest: Forest, head: int, other: int, distance: int, dense: Floats) -> None:
+    _spread(rows, forest.floor, other, dense)
+    for i in range(rows.starts[head], rows.starts[head + 1]):
+        forest.floor[i] = min(forest.floor[i], dense[rows.terms[i]])
+    _clear(rows, other, dense)
     forest.following[forest.last[head]] = other
     forest.last[head], forest.last[other] = forest.last[other], END
     step = forest.merged[0]
