@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sayso_clusterer.naming import Sample, name_clusters, numbered
+from sayso_clusterer.naming import Sample, name_clusters, name_small_talk, numbered
 from sayso_clusterer.tree import members_of
-from sayso_core.neighbours import Rows, Vectors
+from sayso_core.neighbours import Rows, Vectors, serial_blas
 
 EXAMPLES = 5
 EXAMPLE_POOL = 200
 VARIETY = 0.5  # how much likeness to an earlier example counts against typicality
-NAME_SAMPLE = 24
+MIN_NAME_SAMPLE = 24
+MAX_NAME_SAMPLE = 64
 NAME_SOURCE_LENGTH = 400  # characters of a masked text that are read for a name
 
 
@@ -26,6 +27,7 @@ class Description:
     examples: list[int]  # typical, but unlike each other
 
 
+@serial_blas()
 def describe(
     assignment: NDArray[np.int32],
     vectors: Vectors,
@@ -38,23 +40,27 @@ def describe(
     """Describe clusters 0, 1, ... of `assignment`, under distinct names.
 
     Names come from a bounded sample of each cluster, after `mask`. A cluster that has a kind in
-    `small_talk` is named for that kind, because a bare answer is often itself a personal detail.
+    `small_talk` is named for that kind.
     """
     ranked = [_by_typicality(rows, vectors, counts) for rows in members_of(assignment)]
     kinds = small_talk or [None] * len(ranked)
     samples = [
         [
-            Sample(mask(texts[row])[:NAME_SOURCE_LENGTH], float(counts[row]) ** 0.5)
-            for row in _spread(rows, NAME_SAMPLE)
+            Sample(mask(texts[row])[:NAME_SOURCE_LENGTH], int(counts[row]))
+            for row in _name_sources(rows, counts)
         ]
-        for (rows, _), kind in zip(ranked, kinds, strict=True)
-        if not kind
+        for rows, _ in ranked
     ]
-    phrases = iter(name_clusters(samples, language))
-    names = numbered([kind or next(phrases) for kind in kinds])
+    requests = [sample for sample, kind in zip(samples, kinds, strict=True) if not kind]
+    phrases = iter(name_clusters(requests, language))
+    names: list[str] = []
+    taken: set[str] = set()
+    for sample, kind in zip(samples, kinds, strict=True):
+        names.append(name_small_talk(kind, sample, taken) if kind else next(phrases))
+        taken.add(names[-1])
     return [
         Description(name, rows.tolist(), _examples(rows, typicality, vectors))
-        for name, (rows, typicality) in zip(names, ranked, strict=True)
+        for name, (rows, typicality) in zip(numbered(names), ranked, strict=True)
     ]
 
 
@@ -64,17 +70,24 @@ def _by_typicality(
     """Rows and their cosines to the cluster's centre, highest first."""
     points = vectors[rows]
     centre = counts[rows].astype(np.float32) @ points
-    typicality = points @ (centre / max(np.linalg.norm(centre), 1e-12))
+    typicality = points @ (centre / max(float(np.linalg.norm(centre)), 1e-12))
     order = np.argsort(-typicality, kind="stable")
     return rows[order], typicality[order]
 
 
+def _name_sources(rows: Rows, counts: NDArray[np.integer]) -> Rows:
+    """Families from most to least typical, and the most repeated one."""
+    sample = _spread(rows, min(max(MIN_NAME_SAMPLE, len(rows) // 3), MAX_NAME_SAMPLE))
+    commonest = rows[counts[rows].argmax()]
+    return sample if commonest in sample else np.append(sample, commonest)
+
+
 def _spread(rows: Rows, size: int) -> Rows:
-    """At most `size` of the rows: all the first few, then ever more sparsely."""
+    """At most `size` of the rows, ever more sparsely from the first."""
     if len(rows) <= size:
         return rows
     steps = np.arange(size)
-    return rows[steps + ((len(rows) - size) * (steps / size) ** 2).astype(np.intp)]
+    return rows[steps + ((len(rows) - size) * (steps / size) ** 1.5).astype(np.intp)]
 
 
 def _examples(rows: Rows, typicality: NDArray[np.float32], vectors: Vectors) -> list[int]:

@@ -12,13 +12,16 @@ from numpy.typing import NDArray
 from sayso_clusterer.tree import Tree, components
 from sayso_core.neighbours import Rows, Vectors, group_sums, serial_blas
 
-HEIGHTS = np.geomspace(0.1, 25.6, 17)  # the costs of `graph_link` that are tried
-USUAL_HEIGHT = 5.5  # at USUAL_FAMILIES
+USUAL_HEIGHT = 4.5  # a cost of `graph_link`, at USUAL_FAMILIES
 USUAL_FAMILIES = 5000
 GROWTH = 0.15  # the usual height grows as this power of the number of families
-SPREAD = 0.5  # the standard deviation of the logarithm of the height
-TOLERANCE = 0.02  # a silhouette this share below the best makes a height e times less likely
+SPREAD = 0.6  # the standard deviation of the logarithm of the height
+TOLERANCE = 0.04  # a silhouette this share below the best makes a height e times less likely
+# The heights tried, as multiples of the usual one. Much higher ones would let two very distinct
+# halves of a corpus, such as two languages, pass for its intents.
+FACTORS = 2.0 ** np.arange(-5, 2, 0.5)
 MIN_SILHOUETTE = 0.05  # differences among silhouettes below this are noise
+ALONE = 0.3  # the silhouette of a much repeated family on its own: that of an ordinary cluster
 SAMPLE = 2000
 MAX_CLUSTERS = 2500  # finer cuts are not tried: they are slow to score and too long to read
 
@@ -28,18 +31,16 @@ def natural_height(tree: Tree, points: Vectors, sizes: NDArray[np.float32]) -> f
     """The level at which unit `points`, one a leaf of a `graph_link` tree, cluster most clearly."""
     n = len(points)
     sample = np.random.default_rng(0).permutation(n)[:SAMPLE]
-    merged = np.searchsorted(tree.heights, HEIGHTS, side="right")
+    usual = USUAL_HEIGHT * (n / USUAL_FAMILIES) ** GROWTH
+    merged = np.searchsorted(tree.heights, usual * FACTORS, side="right")
     tried = n - merged <= MAX_CLUSTERS
     if not tried.any():
         return float(tree.heights[-MAX_CLUSTERS])
-    scores = np.array(
-        [silhouette(points, sizes, components(tree.merges[:m], n), sample) for m in merged[tried]]
-    )
-    levels = np.log(HEIGHTS[tried])
-    usual = np.log(USUAL_HEIGHT * (n / USUAL_FAMILIES) ** GROWTH)
-    support = scores / (TOLERANCE * max(scores.max(), MIN_SILHOUETTE))
-    support -= ((levels - usual) / SPREAD) ** 2 / 2
-    return float(np.exp(np.average(levels, weights=np.exp(support - support.max()))))
+    cuts = (components(tree.merges[:count], n) for count in merged[tried])
+    scores = np.array([max(silhouette(points, sizes, cut, sample), 0) for cut in cuts])
+    offsets = np.log(FACTORS[tried])
+    support = scores / (TOLERANCE * max(scores.max(), MIN_SILHOUETTE)) - (offsets / SPREAD) ** 2 / 2
+    return float(usual * np.exp(np.average(offsets, weights=np.exp(support - support.max()))))
 
 
 def silhouette(
@@ -47,8 +48,8 @@ def silhouette(
 ) -> float:
     """The mean silhouette by cosine distance of the `sample` of unit `points`.
 
-    A row counts as `sizes` copies of itself. One that is alone in its cluster scores 0, as does
-    a clustering with one cluster.
+    Rows weigh by `sizes`, but a row's copies are no evidence for its cluster, or repetition would
+    make every family a cluster. With one cluster the silhouette is 0.
     """
     totals = group_sums(sizes, cluster_of)
     if len(totals) < 2:
@@ -56,9 +57,10 @@ def silhouette(
     means = group_sums(points, cluster_of, sizes) / totals[:, None]
     similarity = points[sample] @ means.T
     own = np.arange(len(sample)), cluster_of[sample]
-    company = totals[own[1]] - 1
-    within = (1 - similarity[own]) * totals[own[1]] / np.maximum(company, 1e-6)
+    size, total = sizes[sample], totals[cluster_of[sample]]
+    alone = total <= size
+    within = (1 - similarity[own]) * total / np.where(alone, 1, total - size)
     similarity[own] = -np.inf
     beyond = 1 - similarity.max(axis=1)
     scores = (beyond - within) / np.maximum(np.maximum(within, beyond), 1e-6)
-    return float(np.average(scores * (company > 0), weights=sizes[sample]))
+    return float(np.average(np.where(alone, ALONE * (1 - 1 / size), scores), weights=size))

@@ -25,6 +25,7 @@ DIMENSIONS = 112  # as good as all 384, at under a third of the work
 CANDIDATES = 40  # found by meaning alone, then ranked with wording; 60 are no better
 WORDING_WEIGHT = 0.7  # of the TF-IDF cosine on words and pairs; leaving it out costs 1.5 points
 MAX_LINKS = 14  # 8 to 20 score alike
+LINKS_PER_ROOT = 0.4  # times the root of the number of families, up to MAX_LINKS
 MAX_SMOOTHING = 4  # steps; 3 to 8 score alike
 
 
@@ -42,11 +43,16 @@ def semantic_tree(
     # Repetition makes a family matter more, but "yes" must not outweigh a whole intent.
     sizes = (1 + np.log(counts)).astype(np.float32)
     points = neighbours.principal_components(vectors, DIMENSIONS)
-    wording = term_matrix(terms, ngrams=2, weighting="tfidf")
-    ranked = neighbours.rerank(neighbours.nearest(points, CANDIDATES), wording, WORDING_WEIGHT)
     # A small corpus has small intents, which many links or steps would blur together.
-    links = min(MAX_LINKS, math.ceil(math.sqrt(n) / 3))
-    graph = neighbours.neighbour_graph(ranked.rows[:, :links])
+    links = min(MAX_LINKS, math.ceil(math.sqrt(n) * LINKS_PER_ROOT))
+    graph = neighbours.neighbour_graph(_closest(points, terms, links))
     smoothed = neighbours.smooth(points, graph, steps=min(MAX_SMOOTHING, links - 1))
     tree = graph_link(smoothed, graph, sizes)
     return tree._replace(heights=tree.heights / natural_height(tree, points, sizes))
+
+
+def _closest(points: Vectors, terms: Sequence[Sequence[str]], k: int) -> NDArray[np.int32]:
+    """Each family's k nearest by meaning and wording together, nearest first."""
+    candidates = neighbours.nearest(points, CANDIDATES)
+    wording = term_matrix(terms, ngrams=2, weighting="tfidf")
+    return neighbours.rerank(candidates, wording, WORDING_WEIGHT).rows[:, :k]

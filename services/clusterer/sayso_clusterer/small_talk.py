@@ -1,30 +1,37 @@
-"""Which clusters are small talk: courtesies and bare answers, which say nothing of why someone
-got in touch.
+"""Which clusters are small talk: courtesies and bare answers, not reasons for getting in touch.
 
 A kernel ridge classifier over prototype sentences judges a sample of each cluster, and the cluster
 is marked if most of its traffic is small talk. A text that resembles no prototype scores about
-zero, so what is unfamiliar stays a request.
+zero, and the words of a text can overrule its vector, so what is unfamiliar stays a request.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sayso_clusterer import wording
-from sayso_clusterer.prototypes import KINDS, PROTOTYPE_KINDS, PROTOTYPES
+from sayso_clusterer import vocabulary, wording
+from sayso_clusterer.prototypes import BARE_ANSWERS, KINDS, PROTOTYPE_KINDS, PROTOTYPES
 from sayso_clusterer.tree import members_of
-from sayso_core.neighbours import Rows, Vectors
+from sayso_core.neighbours import Rows, Vectors, serial_blas
 
 __all__ = ["PROTOTYPES", "small_talk"]
 
+# On MultiDoGO finance these mark 3% of the requests and 9 in 10 of the other turns.
 SHARPNESS = 3.0
 RIDGE = 0.1
-MIN_SCORE = 0.5
-MIN_SHARE = 0.6
-SAMPLE = 32
+MIN_SCORE = 0.5  # midway between the prototypes of requests and of small talk
+MIN_VALUE_SCORE = 0.25  # for a text whose words alone show it to be a number, date or time
+MIN_SHARE = 0.6  # of a cluster's utterances; above half, because hiding a request costs more
+SAMPLE = 32  # utterances of each cluster
+# The most words outside `vocabulary.SOCIAL` that each kind has room for. In a courtesy, that is
+# the name of whoever is addressed.
+MAX_OWN_WORDS = {"names": 3, "numbers": 3, "addresses": 8, "dates and times": 3}
+MAX_LENGTH = 200  # characters
 
 
+@serial_blas()
 def small_talk(
     assignment: NDArray[np.int32],
     vectors: Vectors,
@@ -38,26 +45,65 @@ def small_talk(
     `prototype_vectors` are those of `PROTOTYPES`, analysed and encoded as utterances are. In
     languages other than English they are not read, and only bare numbers are marked.
     """
-    english = wording.is_english(language)
-    weights = _fit(prototype_vectors) if english else None
+    weights = _fit(prototype_vectors) if wording.base_language(language) == "en" else None
     kinds: list[str | None] = []
     for members in members_of(assignment):
         rows, shares = _traffic_sample(members, counts)
-        scores = np.zeros((len(rows), len(KINDS)))
-        if weights is not None:
-            scores = _kernel(vectors[rows], prototype_vectors) @ weights
-        for place, row in enumerate(rows):
-            if _is_number(texts[row]):
-                scores[place] = np.equal(KINDS, "numbers")
-            elif scores[place].sum() > MIN_SCORE and not _may_be_english(texts[row]):
-                scores[place] = 0
-        votes = shares * (scores.sum(axis=1) > MIN_SCORE)
-        kinds.append(KINDS[(votes @ scores).argmax()] if votes.sum() >= MIN_SHARE else None)
+        if weights is None:
+            judged = [_bare_number(texts[row]) for row in rows]
+        else:
+            scores = (_kernel(vectors[rows], prototype_vectors) @ weights).tolist()
+            judged = [_kind(texts[row], own) for row, own in zip(rows, scores, strict=True)]
+        votes = dict.fromkeys(KINDS, 0.0)
+        for kind, share in zip(judged, shares, strict=True):
+            if kind:
+                votes[kind] += share
+        marked = sum(votes.values()) >= MIN_SHARE
+        kinds.append(max(votes, key=votes.__getitem__) if marked else None)
     return kinds
 
 
-def _kernel(a: Vectors, b: Vectors) -> Vectors:
-    return np.exp(SHARPNESS * (a @ b.T - 1))
+def _bare_number(text: str) -> str | None:
+    return "numbers" if _has_digit(text) and not any(map(str.isalpha, text)) else None
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _kind(text: str, scores: list[float]) -> str | None:
+    """The kind of small talk that one English text is, given its score for each kind."""
+    if len(text) > MAX_LENGTH:
+        return None
+    kind = KINDS[scores.index(max(scores))]
+    words = [token for token in wording.tokens(text.lower()) if wording.is_word(token)]
+    if sum(scores) > MIN_VALUE_SCORE and _offers_a_value(text, words):
+        return kind if kind in BARE_ANSWERS else "numbers"
+    return kind if sum(scores) > MIN_SCORE and _words_fit(kind, text, words) else _bare_number(text)
+
+
+def _words_fit(kind: str, text: str, words: list[str]) -> bool:
+    """Whether the words of a text allow it to be the kind of small talk that it resembles."""
+    own = [word for word in words if word not in vocabulary.SOCIAL]
+    # To the English encoder, words of another language look like names and addresses.
+    if len(own) > MAX_OWN_WORDS.get(kind, 1) or not all(map(str.isascii, own)):
+        return False
+    if kind == "numbers" and not _has_digit(text) and vocabulary.VALUES.isdisjoint(words):
+        return False
+    asks = "?" in text or not vocabulary.ASKING.isdisjoint(words)
+    return not (asks and (own or kind in BARE_ANSWERS))
+
+
+def _offers_a_value(text: str, words: list[str]) -> bool:
+    """Whether a text is only a number, date or time and its frame, as "how about 6 pm?" is."""
+    frame = words[2:] if words[1:2] == ["about"] else words
+    rest = set(frame) - vocabulary.VALUE_FRAMES
+    return rest <= vocabulary.VALUES and (bool(rest) or _has_digit(text))
+
+
+def _kernel(a: Vectors, b: Vectors) -> NDArray[np.floating]:
+    """1 for equal vectors and 0 for unrelated ones, which would otherwise take the mean score."""
+    return np.expm1(SHARPNESS * (a @ b.T)) / math.expm1(SHARPNESS)
 
 
 def _fit(prototypes: Vectors) -> NDArray[np.floating]:
@@ -72,11 +118,3 @@ def _traffic_sample(members: Rows, counts: NDArray[np.integer]) -> tuple[Rows, N
     places = np.searchsorted(ends, (np.arange(SAMPLE) + 0.5) / SAMPLE * ends[-1])
     chosen, times = np.unique(places, return_counts=True)
     return members[chosen], times / SAMPLE
-
-
-def _is_number(text: str) -> bool:
-    return not any(map(str.isalpha, text)) and any(map(str.isdigit, text))
-
-
-def _may_be_english(text: str) -> bool:
-    return text.isascii()

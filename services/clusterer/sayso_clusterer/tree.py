@@ -11,7 +11,7 @@ from sayso_core.errors import InvalidInputError
 OTHER = -1  # the bucket for clusters that are too small
 
 # When K clusters are asked for, a branch under this share of the mean cluster's size is a stray
-# and not one of the K.
+# and not one of the K. On the development corpora 0.2 beats 0, 0.1 and 0.35 on accuracy.
 STRAY_SHARE = 0.2
 
 
@@ -39,7 +39,8 @@ def cut(
 
     `counts` gives the utterances in each family. Give either `height`, to apply every merge at or
     below it, or `clusters`, to get that many of at least `min_size` utterances, or as many as the
-    tree holds if that is fewer. Costs O(families + leaves log leaves).
+    tree holds if that is fewer; a stray then joins its sibling if that is one cluster, and is
+    otherwise left in `OTHER`. Time is about linear in the families.
     """
     if clusters is not None and clusters < 1:
         raise InvalidInputError(f"The number of clusters must be at least 1, not {clusters}.")
@@ -70,12 +71,9 @@ def members_of(assignment: NDArray[np.int32]) -> list[NDArray[np.intp]]:
 @njit(cache=True, nogil=True)
 def components(merges: NDArray[np.int32], leaves: int) -> NDArray[np.int32]:
     """Each leaf's branch after these merges, numbered from 0 in order of first leaf."""
-    parent = np.empty(leaves, np.int32)
-    for leaf in range(leaves):
-        parent[leaf] = leaf
+    parent = _forest(leaves)
     for step in range(len(merges)):
-        a, b = root(parent, merges[step, 0]), root(parent, merges[step, 1])
-        parent[max(a, b)] = min(a, b)
+        _unite(parent, merges[step, 0], merges[step, 1])
     branch_of = np.empty(leaves, np.int32)
     branches = 0
     for leaf in range(leaves):
@@ -90,47 +88,58 @@ def components(merges: NDArray[np.int32], leaves: int) -> NDArray[np.int32]:
 def _merges_for(
     clusters: int, merges: NDArray[np.int32], sizes: NDArray[np.int64], min_size: int
 ) -> NDArray[np.int32]:
-    """The merges up to the highest level with that many real branches, and those of strays."""
+    """The merges that remain when the highest between two real branches are undone."""
     real_size = max(min_size, int(STRAY_SHARE * sizes.sum() / clusters))
+    totals = np.bincount(components(merges, len(sizes)), sizes)
     while True:
-        _, real = _replay(merges, sizes, len(merges), real_size)
-        most = int(real.max())
-        if most >= clusters or real_size == min_size:
+        forks = np.flatnonzero(_smaller_sides(merges, sizes) >= real_size)
+        missing = clusters - int(np.count_nonzero(totals >= real_size))
+        if len(forks) >= missing or real_size == min_size:
             break
         real_size = max(min_size, real_size // 2)
-    level = int(np.flatnonzero(real >= min(clusters, most))[-1])
-    return merges[_replay(merges, sizes, level, real_size)[0]]
+    undone = np.zeros(len(merges), np.bool_)
+    undone[forks[::-1][: max(missing, 0)]] = True
+    _undo_above(undone, merges, len(sizes))
+    return merges[~undone]
 
 
 @njit(cache=True, nogil=True)
-def _replay(
-    merges: NDArray[np.int32], leaf_sizes: NDArray[np.int64], level: int, real_size: int
-) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
-    """Which merges are made, and the number of branches of `real_size` after 0, 1, ... of them.
-
-    From `level` on, two real branches do not merge, and nothing joins either of them afterwards:
-    a stray whose sibling is several clusters has no claim on any one of them.
-    """
+def _smaller_sides(merges: NDArray[np.int32], leaf_sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The size of the smaller side of each merge."""
     sizes = leaf_sizes.copy()
-    parent = np.empty(len(sizes), np.int32)
-    closed = np.zeros(len(sizes), np.bool_)
-    made = np.zeros(len(merges), np.bool_)
-    real = np.zeros(len(merges) + 1, np.int32)
-    for leaf in range(len(sizes)):
-        parent[leaf] = leaf
-        real[0] += sizes[leaf] >= real_size
+    parent = _forest(len(sizes))
+    smaller = np.empty(len(merges), np.int64)
     for step in range(len(merges)):
-        a, b = root(parent, merges[step, 0]), root(parent, merges[step, 1])
-        were_real = int(sizes[a] >= real_size) + int(sizes[b] >= real_size)
-        real[step + 1] = real[step]
-        if step >= level and (were_real == 2 or closed[a] or closed[b]):
-            closed[a] = closed[b] = True
-        else:
-            made[step] = True
-            parent[max(a, b)] = min(a, b)
-            sizes[a] = sizes[b] = sizes[a] + sizes[b]
-            real[step + 1] += int(sizes[a] >= real_size) - were_real
-    return made, real
+        a, b = _unite(parent, merges[step, 0], merges[step, 1])
+        smaller[step] = min(sizes[a], sizes[b])
+        sizes[a] += sizes[b]
+    return smaller
+
+
+@njit(cache=True, nogil=True)
+def _undo_above(undone: NDArray[np.bool_], merges: NDArray[np.int32], leaves: int) -> None:
+    """Also mark each merge above a marked one: a stray cannot join what is now two clusters."""
+    parent = _forest(leaves)
+    divided = np.zeros(leaves, np.bool_)
+    for step in range(len(merges)):
+        a, b = _unite(parent, merges[step, 0], merges[step, 1])
+        undone[step] = divided[a] = undone[step] or divided[a] or divided[b]
+
+
+@njit(cache=True, nogil=True)
+def _forest(leaves: int) -> NDArray[np.int32]:
+    parent = np.empty(leaves, np.int32)
+    for leaf in range(leaves):
+        parent[leaf] = leaf
+    return parent
+
+
+@njit(cache=True, nogil=True)
+def _unite(parent: NDArray[np.int32], one: int, other: int) -> tuple[int, int]:
+    """Join the branches of two leaves under the earlier root. Returns it and the later one."""
+    a, b = root(parent, one), root(parent, other)
+    parent[max(a, b)] = min(a, b)
+    return min(a, b), max(a, b)
 
 
 @njit(cache=True, nogil=True)

@@ -1,42 +1,21 @@
-"""Words of a text as they were written, and the English words that carry no topic."""
+"""The words of a text as they were written, in any script."""
 
 import regex
 
 # Scripts written without spaces are read a character at a time.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = rf"[^\W_{_UNSPACED}]"
+STOPS = frozenset(".,;:!?。，、；：！？\n")
 _TOKEN = regex.compile(
-    rf"{_LETTER}+(?:['’&/-]{_LETTER}+)*|[{_UNSPACED}]\p{{M}}*|\[[a-z_ ]+\]|[.,;:!?。，、；：！？\n]"
+    rf"{_LETTER}+(?:['&/-]{_LETTER}+)*|[{_UNSPACED}]\p{{M}}*|\[[a-z_ ]+\]"
+    rf"|[{''.join(sorted(STOPS))}]"
 )
 _UNSPACED_CHARACTER = regex.compile(f"[{_UNSPACED}]")
 
 
-def word_set(words: str) -> frozenset[str]:
-    """The words of a space-separated list."""
-    return frozenset(words.split())
-
-
-# Left out of names, as a headline would leave them out.
-PADDING = word_set(
-    "a an the my our your please pls plz kindly just really actually um uh er erm hmm like some"
-)
-NEGATIONS = word_set(
-    """not no never cannot can't cant don't dont doesn't doesnt didn't didnt isn't isnt wasn't
-    wasnt aren't weren't hasn't hasnt haven't havent won't wont wouldn't couldn't"""
-)
-FUNCTION_WORDS = PADDING | word_set(
-    """i i'm im i'd i've i'll me mine myself we we're we'd us you u you're yours he she it it's its
-    they them their this that that's these those there there's here am is are was were be been
-    being do does did have has had having will would can could shall should may might must to of
-    for from in on at by with about as into than and or but if so then because also too very any
-    what what's whats which who when where where's why how how's want wanted wanna need needed
-    needs know tell let let's help give able trying wondering go going get getting got"""
-)
-
-
 def tokens(text: str) -> list[str]:
     """Words, masking tags such as "[phone]", and the punctuation that ends a phrase."""
-    return _TOKEN.findall(text)
+    return _TOKEN.findall(text.replace("’", "'"))
 
 
 def is_word(token: str) -> bool:
@@ -49,6 +28,6 @@ def is_unspaced(token: str) -> bool:
     return _UNSPACED_CHARACTER.match(token) is not None
 
 
-def is_english(language: str) -> bool:
-    """Whether a language code, such as "en-GB", is English."""
-    return language[:2].lower() == "en" and not language[2:3].isalpha()
+def base_language(code: str) -> str:
+    """The language of a code such as "en-GB" or "pt_BR"."""
+    return code.lower().replace("_", "-").partition("-")[0]
