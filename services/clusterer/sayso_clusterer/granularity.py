@@ -3,7 +3,8 @@
 No fixed height suits both intents of twenty families and intents of thousands. The silhouette
 finds the level in most corpora, but is nearly flat where intents shade into each other, so it is
 weighed against the height that is usual for a corpus of the size. Over 24 development sets this
-comes within 3 points of purity of the best height for each.
+comes within about 3 points of purity of the best height for each. The usual height is set a little
+below the best, since pure clusters are easier to merge than mixed ones are to split.
 """
 
 import numpy as np
@@ -12,10 +13,10 @@ from numpy.typing import NDArray
 from sayso_clusterer.tree import Tree, components
 from sayso_core.neighbours import Rows, Vectors, group_sums, serial_blas
 
-USUAL_HEIGHT = 4.5  # a cost of `graph_link`, at USUAL_FAMILIES
+USUAL_HEIGHT = 3.6  # a cost of `graph_link`, at USUAL_FAMILIES
 USUAL_FAMILIES = 5000
 GROWTH = 0.15  # the usual height grows as this power of the number of families
-SPREAD = 0.6  # the standard deviation of the logarithm of the height
+SPREAD = 0.5  # the standard deviation of the logarithm of the height
 TOLERANCE = 0.04  # a silhouette this share below the best makes a height e times less likely
 # The heights tried, as multiples of the usual one. Much higher ones would let two very distinct
 # halves of a corpus, such as two languages, pass for its intents.

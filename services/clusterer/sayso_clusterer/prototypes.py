@@ -11,7 +11,8 @@ _SMALL_TALK = {
     "thanks": """thanks | thank you very much | okay thank you | thx | thank u Jordan
         | thanks for all your help | great, I appreciate it | that was very helpful
         | thanks for the information | you have been so kind | wow, excellent service
-        | you're welcome | perfect, thanks, that's what I needed""",
+        | you're welcome | I am very happy with your support | thanks for the quick response
+        | glad to chat with you | perfect, thanks, that's what I needed""",
     "goodbyes": """bye | ok goodbye | see you later | have a nice day | you too | take care
         | bye Taylor | thanks, bye for now | same to you | it was nice talking to you""",
     "confirmations": """yes | yeah | yep | ok | okay sure | alright | yes please | that's right
@@ -71,7 +72,7 @@ _REQUESTS = """refund | agent | operator | cancel | billing | balance | password
     | who is the author | how old is the company | show me other options
     | what is their contact number | what time does it start | I want to travel to Dallas on Monday
     | a plumber | car | shoes | laptop | mortgage | tickets | sandwich | doctor | taxi | news | film
-    | human | a real person | opening times | status | check in | phone number | address change
+    | human | a real person | opening times | store hours | support | manager | status | check in | phone number | address change
     | okay, reserve it | yes, buy them | sure, send it | no, cancel it
     | quiero cancelar mi pedido | ich brauche Hilfe | ma carte est bloquée
     | mera paisa wapas karo"""

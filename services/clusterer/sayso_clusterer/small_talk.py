@@ -6,6 +6,7 @@ zero, and the words of a text can overrule its vector, so what is unfamiliar sta
 """
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,17 +19,26 @@ from sayso_core.neighbours import Rows, Vectors, serial_blas
 
 __all__ = ["PROTOTYPES", "small_talk"]
 
-# On MultiDoGO finance these mark 3% of the requests and 9 in 10 of the other turns.
+# On MultiDoGO finance these mark under 4% of the requests and 9 in 10 of the other turns.
 SHARPNESS = 3.0
 RIDGE = 0.1
 MIN_SCORE = 0.5  # midway between the prototypes of requests and of small talk
+MIN_STOCK_SCORE = 0.42  # for a text made only of stock words
 MIN_VALUE_SCORE = 0.25  # for a text whose words alone show it to be a number, date or time
-MIN_SHARE = 0.6  # of a cluster's utterances; above half, because hiding a request costs more
+MIN_SHARE = 0.5  # of a cluster's utterances; clusters of requests stay under a third
 SAMPLE = 32  # utterances of each cluster
 # The most words outside `vocabulary.SOCIAL` that each kind has room for. In a courtesy, that is
 # the name of whoever is addressed.
 MAX_OWN_WORDS = {"names": 3, "numbers": 3, "addresses": 8, "dates and times": 3}
+FIELD_WORDS = 3  # a text that fills in fields has fewer words of its own than this for each
 MAX_LENGTH = 200  # characters
+
+# What an agent asks to be told, and its value.
+_FIELD_VALUE = re.compile(
+    r"\b(?:date|time|amount|total|charges?|number|address|code)"
+    r"(?: of(?: \w+){1,2}| \w+ed)?(?: is| was| are| were|:)?(?: of| for| at| as| on)? [$€£]?\d",
+    re.IGNORECASE,
+)
 
 
 @serial_blas()
@@ -58,7 +68,7 @@ def small_talk(
         for kind, share in zip(judged, shares, strict=True):
             if kind:
                 votes[kind] += share
-        marked = sum(votes.values()) >= MIN_SHARE
+        marked = sum(votes.values()) > MIN_SHARE
         kinds.append(max(votes, key=votes.__getitem__) if marked else None)
     return kinds
 
@@ -77,9 +87,11 @@ def _kind(text: str, scores: list[float]) -> str | None:
         return None
     kind = KINDS[scores.index(max(scores))]
     words = [token for token in wording.tokens(text.lower()) if wording.is_word(token)]
-    if sum(scores) > MIN_VALUE_SCORE and _offers_a_value(text, words):
+    offered = sum(scores) > MIN_VALUE_SCORE and _offers_a_value(text, words)
+    if offered or _states_a_field(text, words):
         return kind if kind in BARE_ANSWERS else "numbers"
-    return kind if sum(scores) > MIN_SCORE and _words_fit(kind, text, words) else _bare_number(text)
+    least = MIN_STOCK_SCORE if vocabulary.SOCIAL.issuperset(words) else MIN_SCORE
+    return kind if sum(scores) > least and _words_fit(kind, text, words) else _bare_number(text)
 
 
 def _words_fit(kind: str, text: str, words: list[str]) -> bool:
@@ -90,8 +102,22 @@ def _words_fit(kind: str, text: str, words: list[str]) -> bool:
         return False
     if kind == "numbers" and not _has_digit(text) and vocabulary.VALUES.isdisjoint(words):
         return False
-    asks = "?" in text or not vocabulary.ASKING.isdisjoint(words)
-    return not (asks and (own or kind in BARE_ANSWERS))
+    return not (_asks(text, words) and (own or kind in BARE_ANSWERS))
+
+
+def _asks(text: str, words: list[str]) -> bool:
+    return "?" in text or not vocabulary.ASKING.isdisjoint(words)
+
+
+def _states_a_field(text: str, words: list[str]) -> bool:
+    """Whether a text only fills in a form, as "the date of the order was 3 May" does."""
+    said = set(words)
+    own = said - vocabulary.SOCIAL - vocabulary.VALUE_FRAMES - vocabulary.VALUES
+    return (
+        len(own) < FIELD_WORDS * len(_FIELD_VALUE.findall(text))
+        and said.isdisjoint(vocabulary.NEGATIONS)
+        and not _asks(text, words)
+    )
 
 
 def _offers_a_value(text: str, words: list[str]) -> bool:

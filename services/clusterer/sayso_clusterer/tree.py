@@ -11,7 +11,7 @@ from sayso_core.errors import InvalidInputError
 OTHER = -1  # the bucket for clusters that are too small
 
 # When K clusters are asked for, a branch under this share of the mean cluster's size is a stray
-# and not one of the K. On the development corpora 0.2 beats 0, 0.1 and 0.35 on accuracy.
+# and not one of the K. On the development corpora 0.2 is a little more accurate than 0 or 0.1.
 STRAY_SHARE = 0.2
 
 

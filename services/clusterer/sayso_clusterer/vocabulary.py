@@ -90,5 +90,7 @@ SOCIAL = (FUNCTION_WORDS["en"] | NEGATIONS) | _words(
     confirm confirmed go ahead done problem nope nothing more enough sorry oops maybe moment time
     again everything same name number numbers last digits account card credit phone mobile ssn pin
     policy order id code zip address new email date birth tomorrow yesterday next week month pm
-    people person amount question already"""
+    people person amount question already happy glad pleased satisfied
+    pleasure valuable timely quick prompt immediate response reply answer effort patience
+    cooperation team talk talking chat chatting conversation feel hope ur"""
 )
