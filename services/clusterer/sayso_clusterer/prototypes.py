@@ -72,7 +72,8 @@ _REQUESTS = """refund | agent | operator | cancel | billing | balance | password
     | who is the author | how old is the company | show me other options
     | what is their contact number | what time does it start | I want to travel to Dallas on Monday
     | a plumber | car | shoes | laptop | mortgage | tickets | sandwich | doctor | taxi | news | film
-    | human | a real person | opening times | store hours | support | manager | status | check in | phone number | address change
+    | human | a real person | opening times
+    | store hours | support | manager | status | check in | phone number | address change
     | okay, reserve it | yes, buy them | sure, send it | no, cancel it
     | quiero cancelar mi pedido | ich brauche Hilfe | ma carte est bloquée
     | mera paisa wapas karo"""

@@ -33,10 +33,12 @@ MAX_OWN_WORDS = {"names": 3, "numbers": 3, "addresses": 8, "dates and times": 3}
 FIELD_WORDS = 3  # a text that fills in fields has fewer words of its own than this for each
 MAX_LENGTH = 200  # characters
 
-# What an agent asks to be told, and its value.
+# What an agent asks to be told.
+FIELDS = ("date", "time", "amount", "total", "charge", "charges", "number", "address")
+# A field and its value. The group is the verb between them, if any.
 _FIELD_VALUE = re.compile(
-    r"\b(?:date|time|amount|total|charges?|number|address|code)"
-    r"(?: of(?: \w+){1,2}| \w+ed)?(?: is| was| are| were|:)?(?: of| for| at| as| on)? [$€£]?\d",
+    rf"\b(?:{'|'.join(FIELDS)})"
+    r"(?: of(?: \w+){1,2}| \w+ed)?( is| was| are| were|:)?(?: of| for| at| as| on)? [$€£]?\d",
     re.IGNORECASE,
 )
 
@@ -89,7 +91,7 @@ def _kind(text: str, scores: list[float]) -> str | None:
     words = [token for token in wording.tokens(text.lower()) if wording.is_word(token)]
     offered = sum(scores) > MIN_VALUE_SCORE and _offers_a_value(text, words)
     if offered or _states_a_field(text, words):
-        return kind if kind in BARE_ANSWERS else "numbers"
+        return kind if kind in ("addresses", "dates and times") else "numbers"
     least = MIN_STOCK_SCORE if vocabulary.SOCIAL.issuperset(words) else MIN_SCORE
     return kind if sum(scores) > least and _words_fit(kind, text, words) else _bare_number(text)
 
@@ -110,14 +112,18 @@ def _asks(text: str, words: list[str]) -> bool:
 
 
 def _states_a_field(text: str, words: list[str]) -> bool:
-    """Whether a text only fills in a form, as "the date of the order was 3 May" does."""
+    """Whether a text only fills in a form: "the amount was 40", "it was posted on 3 May"."""
     said = set(words)
-    own = said - vocabulary.SOCIAL - vocabulary.VALUE_FRAMES - vocabulary.VALUES
-    return (
-        len(own) < FIELD_WORDS * len(_FIELD_VALUE.findall(text))
-        and said.isdisjoint(vocabulary.NEGATIONS)
-        and not _asks(text, words)
-    )
+    if not _has_digit(text) or _asks(text, words) or not said.isdisjoint(vocabulary.NEGATIONS):
+        return False
+    rest = said - vocabulary.SOCIAL - vocabulary.VALUE_FRAMES - vocabulary.VALUES - set(FIELDS)
+    own = [word for word in rest if not word.endswith("ed")]  # a past tense reports, not asks
+    verbs = _FIELD_VALUE.findall(text)
+    if any(verbs) or len(verbs) > 1:
+        return len(own) < FIELD_WORDS * len(verbs)
+    # With less to go on there is no room for a word of its own: "expedite order number 7".
+    dated = bool(rest) and not said.isdisjoint(vocabulary.DAYS)
+    return not own and (bool(verbs) or dated)
 
 
 def _offers_a_value(text: str, words: list[str]) -> bool:

@@ -63,15 +63,18 @@ FUNCTION_WORDS = {
 # Words that show that the speaker wants something, which a bare answer does not.
 ASKING = QUESTION_WORDS | _words(
     """find search looking show tell give send get change update need want wanna know can
-    could may any like lost forgot wrong"""
+    could may any like lost forgot wrong error cancel refund return track status block close pay
+    transfer book check"""
 )
 
+DAYS = _words(
+    """january february march april june july august september october november december monday
+    tuesday wednesday thursday friday saturday sunday yesterday"""
+)
 # Parts of a number, date or time, and the words with which one is offered: "how about six pm".
-VALUES = _words(
+VALUES = DAYS | _words(
     """zero two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty
-    fifty hundred thousand first second third january february march april june july august
-    september october november december monday tuesday wednesday thursday friday saturday sunday
-    noon midnight o'clock"""
+    fifty hundred thousand first second third noon midnight o'clock"""
 )
 VALUE_FRAMES = (FUNCTION_WORDS["en"] - QUESTION_WORDS - {"know", "tell", "give"}) | _words(
     """no make try prefer say go around half quarter past pm morning afternoon evening night day
