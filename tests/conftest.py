@@ -123,6 +123,11 @@ def write_csv(tmp_path):
 
 
 @pytest.fixture
+def utterances():
+    return UTTERANCES
+
+
+@pytest.fixture
 def calls_csv(write_csv):
     """21 labelled utterances: two reasons for contact, and some thanks."""
     rows = [(text, label) for label, texts in UTTERANCES.items() for text in texts]

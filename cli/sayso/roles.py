@@ -3,16 +3,20 @@
 import logging
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Collection
 from importlib import import_module
 
 from sayso_core.errors import InvalidInputError
 
-SERVICES = ("reducer", "clusterer")
+SERVICES = ("reducer", "clusterer", "feedback")
 ROLES = ("gateway", *SERVICES, "worker")
 TASK_MODULES = ("sayso_gateway.imports.tasks", "sayso_reducer.tasks", "sayso_clusterer.tasks")
 DRAIN_SECONDS = 5
+# The encoder retakes the GIL some fifty times a batch. At Python's default of 5 ms, one busy
+# thread beside it made it fourteen times slower.
+SWITCH_SECONDS = 0.0002
 
 
 def configure_logging() -> None:
@@ -31,6 +35,11 @@ def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc:
     configure_logging()
     with transaction(NO_TEAM):
         pass  # refuses a missing URL or a privileged role now, and not at the first request
+    sys.setswitchinterval(SWITCH_SECONDS)
+    if "worker" in roles or "reducer" in roles:
+        from sayso_reducer.loaded import warm_up
+
+        threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     if "worker" in roles:
         _serve_worker()
     else:
@@ -77,7 +86,4 @@ def _serve_worker() -> None:
     from sayso_core.jobs.worker import Worker
 
     modules = [import_module(name) for name in TASK_MODULES]
-    for module in modules:
-        if warm_up := getattr(module, "warm_up", None):
-            threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     Worker({kind: task for module in modules for kind, task in module.TASKS.items()}).serve()

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 import psycopg
@@ -20,6 +21,7 @@ from psycopg import sql
 from psycopg.abc import QueryNoTemplate as Query
 from psycopg.rows import TupleRow, class_row
 from psycopg_pool import ConnectionPool
+from pydantic_core import to_json
 
 from sayso_core.errors import InvalidInputError, UnavailableError
 from sayso_core.settings import settings
@@ -27,6 +29,7 @@ from sayso_core.settings import settings
 Row = TypeVar("Row")
 
 CONNECTION_WAIT_SECONDS = 5
+ROWS_A_STATEMENT = 2000  # of the longest texts, still under the 256 MB that a jsonb value holds
 
 
 class Scope(NamedTuple):
@@ -83,17 +86,24 @@ class Transaction:
         columns: dict[str, str],
         rows: Iterable[Sequence[object]],
     ) -> None:
-        """Add rows to a table of the project. Columns in `constants` are the same in all."""
-        self.stage("batch", columns, rows)
-        self.execute(
-            sql.SQL("INSERT INTO {} ({}) SELECT {}, * FROM batch").format(
-                sql.Identifier(table),
-                sql.SQL(", ").join(map(sql.Identifier, ["project_id", *constants, *columns])),
-                sql.SQL(", ").join(map(sql.Placeholder, ["project", *constants])),
+        """Add rows to a table of the project. Columns in `constants` are the same in all.
+
+        The rows travel as JSON, which spares a small write the cost of a temporary table.
+        """
+        statement = sql.SQL(
+            "INSERT INTO {} ({}) SELECT {}, {} FROM jsonb_array_elements(%(rows)s::jsonb)"
+        ).format(
+            sql.Identifier(table),
+            sql.SQL(", ").join(map(sql.Identifier, ["project_id", *constants, *columns])),
+            sql.SQL(", ").join(map(sql.Placeholder, ["project", *constants])),
+            sql.SQL(", ").join(
+                sql.SQL("(value ->> {})::{}").format(place, sql.Identifier(kind))
+                for place, kind in enumerate(columns.values())
             ),
-            **constants,
         )
-        self.execute("DROP TABLE batch")
+        remaining = iter(rows)
+        while batch := list(islice(remaining, ROWS_A_STATEMENT)):
+            self.execute(statement, rows=to_json(batch).decode(), **constants)
 
     def allocate_ids(self, kind: str, count: int = 1) -> range:
         """The project's next ids of one kind. They are never reused, and start at 1."""

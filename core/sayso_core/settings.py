@@ -20,9 +20,11 @@ class Settings:
     service_token: str = ""
     reducer_address: str = ""
     clusterer_address: str = ""
+    feedback_address: str = ""
     encoder_dir: str = ""
     threads: int = 0
     worker_slots: int = 2
+    cache_megabytes: int = 2048
     database_connections: int = 10
 
     def require(self, field: str) -> str:

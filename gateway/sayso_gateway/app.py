@@ -10,15 +10,31 @@ from sayso_gateway.access.gate import Gate
 from sayso_gateway.clusters import routes as clusters
 from sayso_gateway.exports import routes as exports
 from sayso_gateway.families import routes as families
+from sayso_gateway.feedback import routes as feedback
+from sayso_gateway.history import routes as history
 from sayso_gateway.imports import routes as imports
 from sayso_gateway.jobs import endings
 from sayso_gateway.jobs import routes as jobs
+from sayso_gateway.labels import routes as labels
 from sayso_gateway.problems import MEDIA_TYPE, handle_errors
 from sayso_gateway.projects import routes as projects
 from sayso_gateway.rules import routes as rules
+from sayso_gateway.taxonomy import routes as taxonomy
 from sayso_gateway.wire import Problem
 
-FEATURES = [projects, imports, rules, families, clusters, exports, jobs]
+FEATURES = [
+    projects,
+    imports,
+    rules,
+    families,
+    clusters,
+    exports,
+    taxonomy,
+    labels,
+    history,
+    feedback,
+    jobs,
+]
 
 
 def create_app() -> FastAPI:

@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, Query
+from fastapi import Depends
+from pydantic import Field
 
 from sayso_gateway.wire import MAX_PAGE
+
+Limit = Annotated[int, Field(ge=1, le=MAX_PAGE)]
+Cursor = Annotated[str, Field(pattern=r"^[0-9]{1,18}$", description="A page's `next_cursor`.")]
 
 
 @dataclass(frozen=True)
@@ -15,12 +19,7 @@ class Window:
     """The key of the last item already seen, or 0 at the start."""
 
 
-async def _window(
-    limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100,
-    cursor: Annotated[
-        str, Query(pattern=r"^[0-9]{1,18}$", description="The last page's `next_cursor`.")
-    ] = "0",
-) -> Window:
+async def _window(limit: Limit = 100, cursor: Cursor = "0") -> Window:
     return Window(limit, int(cursor))
 
 

@@ -12,6 +12,7 @@ MAX_NAME_LENGTH = 200
 MAX_PAGE = 1000
 
 Id = Annotated[int, Field(ge=1, le=MAX_ID)]
+Ids = Annotated[list[Id], Field(max_length=1_000_000)]
 FileName = Annotated[str, Field(min_length=1, max_length=255)]
 Name = Annotated[
     str,

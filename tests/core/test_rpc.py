@@ -1,21 +1,22 @@
+from importlib import import_module
+
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from sayso.roles import SERVICES
 from sayso_core.errors import InvalidInputError, UnavailableError
 from sayso_core.rpc import stubs
 from sayso_core.rpc.channel import TOKEN_HEADER, channel
 from sayso_core.settings import configure, settings
-from sayso_core.v1 import clusterer_pb2, reducer_pb2
+from sayso_core.v1 import reducer_pb2
 from sayso_core.v1.reducer_pb2_grpc import ReducerStub
 
 
 @pytest.mark.parametrize("metadata", [(), ((TOKEN_HEADER, ""),), ((TOKEN_HEADER, "guess"),)])
-@pytest.mark.parametrize(
-    ("name", "module"), [("Reducer", reducer_pb2), ("Clusterer", clusterer_pb2)]
-)
-def test_every_method_refuses_a_caller_without_the_token(stack, name, module, metadata):
-    service = module.DESCRIPTOR.services_by_name[name]
+@pytest.mark.parametrize("name", SERVICES)
+def test_every_method_refuses_a_caller_without_the_token(stack, name, metadata):
+    [service] = import_module(f"sayso_core.v1.{name}_pb2").DESCRIPTOR.services_by_name.values()
     with grpc.insecure_channel(settings().reducer_address) as bare:
         for method in service.methods:
             with pytest.raises(grpc.RpcError) as refusal:

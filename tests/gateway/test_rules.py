@@ -31,7 +31,9 @@ def test_an_edit_of_an_old_version_does_not_overwrite_a_newer_one(project):
 
 def test_a_draft_grammar_gives_spans_and_values_without_being_saved(project):
     text = "👍 move me to the Gold Plan"
-    [analysis] = project.analyze([text], edited(project, grammars=(Grammar(name="plan", source=PLANS),)))
+    [analysis] = project.analyze(
+        [text], edited(project, grammars=(Grammar(name="plan", source=PLANS),))
+    )
     [entity] = analysis.entities
     assert (entity.kind, text[entity.start : entity.end]) == ("plan", "Gold Plan")
     assert project.analyze([text])[0].entities == []

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
+from sayso.client.taxonomy import TaxonomyCalls
 from sayso.client.transport import Transport
 from sayso_core.rules import RuleSet
 from sayso_gateway.clusters.schemas import Cluster, Clustering, Purity
@@ -15,7 +16,7 @@ from sayso_gateway.rules.schemas import Analyses, Analysis, Rules, RuleVersion
 RESULT_FILES = ("utterances.csv", "families.csv", "clusters.csv", "report.html")
 
 
-class ProjectClient:
+class ProjectClient(TaxonomyCalls):
     def __init__(self, transport: Transport, project: Project) -> None:
         self.id = project.id
         self.name = project.name
@@ -24,6 +25,12 @@ class ProjectClient:
 
     def details(self) -> Project:
         return self._transport.get(Project, self._path)
+
+    def update(self, *, name: str | None = None, multi_label: bool | None = None) -> Project:
+        body = {"name": name, "multi_label": multi_label}
+        project = self._transport.call(Project, "PATCH", self._path, json=body)
+        self.name = project.name
+        return project
 
     def delete(self) -> None:
         """Erase the project and everything in it."""

@@ -4,12 +4,13 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import httpx2 as httpx
 from pydantic import BaseModel
-from pydantic_core import from_json
+from pydantic_core import from_json, to_jsonable_python
 
 from sayso_core.errors import (
     InvalidInputError,
@@ -68,21 +69,25 @@ class Transport:
                 return
             query["cursor"] = page["next_cursor"]
 
+    def change(
+        self, reply: type[Model], method: str, path: str, body: object, *, dry_run: bool = False
+    ) -> Model:
+        """Edit the taxonomy. The key makes it safe to send again if the answer is lost."""
+        options = {
+            "json": to_jsonable_python(body),
+            "params": {"dry_run": dry_run},
+            "headers": {"Idempotency-Key": os.urandom(16).hex()},
+        }
+        return _patiently(partial(self.call, reply, method, path, **options))
+
     def run(self, method: str, path: str, body: object = None) -> JobResult:
         """Start a job and wait for it. Ctrl-C cancels it; a brief outage does not."""
         job = self.call(Job, method, path, json=body)
-        last_answer = time.monotonic()
         try:
             while not job.ended_at:
                 if job.progress:
                     self._on_progress(job.progress)
-                try:
-                    job = self.get(Job, f"/jobs/{job.id}", wait=POLL_SECONDS)
-                    last_answer = time.monotonic()
-                except UnavailableError:
-                    if time.monotonic() - last_answer > OUTAGE_SECONDS:
-                        raise
-                    time.sleep(POLL_SECONDS)
+                job = _patiently(partial(self.get, Job, f"/jobs/{job.id}", wait=POLL_SECONDS))
         except KeyboardInterrupt:
             with suppress(SaysoError):
                 self.send("POST", f"/jobs/{job.id}/cancel", timeout=5)
@@ -117,6 +122,16 @@ class Transport:
             return error_for_http_status(status)(from_json(response.read())["detail"])
         kind = UnavailableError if status in (502, 503, 504) else SaysoError
         return kind(f"{self._url} answered {status} {response.reason_phrase}.")
+
+
+def _patiently(call: Callable[[], Model]) -> Model:
+    """Repeat a call that is safe to repeat, for as long as a restart of the server may take."""
+    deadline = time.monotonic() + OUTAGE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(UnavailableError):
+            return call()
+        time.sleep(POLL_SECONDS)
+    return call()
 
 
 def _given(query: dict[str, object]) -> dict[str, object]:

@@ -25,6 +25,14 @@ class StoredClustering:
 
 def stored_clustering(db: Transaction, clustering_id: int | None = None) -> StoredClustering:
     """One of the project's clusterings; by default, the one that was asked for last."""
+    if clustering := find_clustering(db, clustering_id):
+        return clustering
+    if clustering_id is None:
+        raise ConflictError("The project has not been clustered yet.")
+    raise NotFoundError(f"The project has no clustering {clustering_id}, or no longer has it.")
+
+
+def find_clustering(db: Transaction, clustering_id: int | None = None) -> StoredClustering | None:
     row = db.execute(
         """
         SELECT id, tree_id, settings, reduction, conversations, created_at FROM clusterings
@@ -34,9 +42,7 @@ def stored_clustering(db: Transaction, clustering_id: int | None = None) -> Stor
         id=clustering_id,
     ).fetchone()
     if row is None:
-        if clustering_id is None:
-            raise ConflictError("The project has not been clustered yet.")
-        raise NotFoundError(f"The project has no clustering {clustering_id}, or no longer has it.")
+        return None
     found, tree_id, settings, reduction, conversations, created_at = row
     return StoredClustering(
         found,

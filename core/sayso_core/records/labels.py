@@ -1,13 +1,38 @@
-"""Labels as they stand now."""
+"""Types and labels as they stand now."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sayso_core.database import Transaction
+from sayso_core.errors import NotFoundError
 from sayso_core.records.columns import integer_columns
+from sayso_core.taxonomy import Types, TypeState
 
-EVERY_OTHER_TYPE = 0
-"""A no for this type id makes an utterance complete: a no for every type that it has no yes for."""
+
+def live_types(db: Transaction) -> dict[int, TypeState]:
+    rows = db.execute(
+        """
+        SELECT id, name, description, parent_id, origin FROM types
+        WHERE project_id = %(project)s AND removed_in IS NULL ORDER BY id
+        """
+    )
+    return {type_id: TypeState(*state) for type_id, *state in rows}
+
+
+def require_type(types: Types, type_id: int) -> TypeState:
+    if type_id not in types:
+        raise NotFoundError(
+            f"The project has no type {type_id}. It may have been merged or deleted."
+        )
+    return types[type_id]
+
+
+def creation_revisions(db: Transaction) -> dict[int, int]:
+    """The revision at which each type was first made."""
+    rows = db.execute(
+        "SELECT id, min(added_in) FROM types WHERE project_id = %(project)s GROUP BY id"
+    )
+    return dict(rows.fetchall())
 
 
 def single_labels(db: Transaction) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

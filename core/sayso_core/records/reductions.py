@@ -1,5 +1,6 @@
 """Reductions, with their clone families and members."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -61,19 +62,21 @@ def current_reduction(db: Transaction) -> Reduction:
     raise ConflictError("The project has no families yet. Import a file, and wait for its job.")
 
 
-def load_families(db: Transaction, reduction_id: int, *, after_id: int = 0) -> Families:
+def load_families(db: Transaction, reduction_id: int, ids: Sequence[int] | None = None) -> Families:
+    """All of a reduction's families, or those with these ids."""
     rows = db.execute(
         """
         SELECT id, size, vector_key, text, terms FROM families
-        WHERE project_id = %(project)s AND reduction_id = %(reduction)s AND id > %(after)s
+        WHERE project_id = %(project)s AND reduction_id = %(reduction)s
+            AND (%(ids)b::int[] IS NULL OR id = ANY(%(ids)b::int[]))
         ORDER BY id
         """,
         reduction=reduction_id,
-        after=after_id,
+        ids=None if ids is None else list(ids),
     ).fetchall()
-    ids, sizes, vector_keys, texts, terms = zip(*rows, strict=True) if rows else [()] * 5
+    found, sizes, vector_keys, texts, terms = zip(*rows, strict=True) if rows else [()] * 5
     return Families(
-        np.array(ids, np.int32),
+        np.array(found, np.int32),
         np.array(sizes, np.int64),
         np.array(vector_keys, np.int64),
         list(texts),
@@ -81,16 +84,15 @@ def load_families(db: Transaction, reduction_id: int, *, after_id: int = 0) -> F
     )
 
 
-def load_members(db: Transaction, reduction: Reduction, *, after_id: int = 0) -> Members:
+def load_members(db: Transaction, reduction: Reduction) -> Members:
     columns = integer_columns(
         db,
         ["utterance_id", "family_id", "coalesce(conversation_id, 0)"],
         """
         members WHERE project_id = %(project)s AND reduction_id = %(reduction)s
-            AND utterance_id > %(after)s AND utterance_id <= %(last)s
+            AND utterance_id <= %(last)s
         """,
         reduction=reduction.id,
-        after=after_id,
         last=reduction.last_utterance_id,
     )
     return Members(*columns[:, np.argsort(columns[0], kind="stable")])

@@ -6,6 +6,7 @@ from sayso_core.database import Scope
 from sayso_core.rpc.channel import channel
 from sayso_core.v1 import common_pb2
 from sayso_core.v1.clusterer_pb2_grpc import ClustererStub
+from sayso_core.v1.feedback_pb2_grpc import FeedbackStub
 from sayso_core.v1.reducer_pb2_grpc import ReducerStub
 
 
@@ -17,6 +18,11 @@ def reducer() -> ReducerStub:
 @cache
 def clusterer() -> ClustererStub:
     return ClustererStub(channel("clusterer"))
+
+
+@cache
+def feedback() -> FeedbackStub:
+    return FeedbackStub(channel("feedback"))
 
 
 def scope_message(scope: Scope) -> common_pb2.Scope:

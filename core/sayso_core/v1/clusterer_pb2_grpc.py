@@ -42,6 +42,11 @@ class ClustererStub:
                 request_serializer=sayso__core_dot_v1_dot_clusterer__pb2.ClusterRequest.SerializeToString,
                 response_deserializer=sayso__core_dot_v1_dot_common__pb2.JobReference.FromString,
                 _registered_method=True)
+        self.Group = channel.unary_unary(
+                '/sayso.v1.Clusterer/Group',
+                request_serializer=sayso__core_dot_v1_dot_clusterer__pb2.GroupRequest.SerializeToString,
+                response_deserializer=sayso__core_dot_v1_dot_clusterer__pb2.GroupReply.FromString,
+                _registered_method=True)
         self.MarkSmallTalk = channel.unary_unary(
                 '/sayso.v1.Clusterer/MarkSmallTalk',
                 request_serializer=sayso__core_dot_v1_dot_clusterer__pb2.MarkSmallTalkRequest.SerializeToString,
@@ -60,6 +65,13 @@ class ClustererServicer:
 
     def Cluster(self, request, context):
         """Queues a job that clusters the project's current families, or cuts a tree that it has kept.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Group(self, request, context):
+        """Semantic clusters of any set of families, which are not stored.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -86,6 +98,11 @@ def add_ClustererServicer_to_server(servicer, server):
                     servicer.Cluster,
                     request_deserializer=sayso__core_dot_v1_dot_clusterer__pb2.ClusterRequest.FromString,
                     response_serializer=sayso__core_dot_v1_dot_common__pb2.JobReference.SerializeToString,
+            ),
+            'Group': grpc.unary_unary_rpc_method_handler(
+                    servicer.Group,
+                    request_deserializer=sayso__core_dot_v1_dot_clusterer__pb2.GroupRequest.FromString,
+                    response_serializer=sayso__core_dot_v1_dot_clusterer__pb2.GroupReply.SerializeToString,
             ),
             'MarkSmallTalk': grpc.unary_unary_rpc_method_handler(
                     servicer.MarkSmallTalk,
@@ -126,6 +143,33 @@ class Clusterer:
             '/sayso.v1.Clusterer/Cluster',
             sayso__core_dot_v1_dot_clusterer__pb2.ClusterRequest.SerializeToString,
             sayso__core_dot_v1_dot_common__pb2.JobReference.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Group(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sayso.v1.Clusterer/Group',
+            sayso__core_dot_v1_dot_clusterer__pb2.GroupRequest.SerializeToString,
+            sayso__core_dot_v1_dot_clusterer__pb2.GroupReply.FromString,
             options,
             channel_credentials,
             insecure,

@@ -20,6 +20,8 @@ class ClustererStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Cluster: _grpc.UnaryUnaryMultiCallable[_clusterer_pb2.ClusterRequest, _common_pb2.JobReference]
     """Queues a job that clusters the project's current families, or cuts a tree that it has kept."""
+    Group: _grpc.UnaryUnaryMultiCallable[_clusterer_pb2.GroupRequest, _clusterer_pb2.GroupReply]
+    """Semantic clusters of any set of families, which are not stored."""
     MarkSmallTalk: _grpc.UnaryUnaryMultiCallable[_clusterer_pb2.MarkSmallTalkRequest, _empty_pb2.Empty]
     """Overrides the judgement of whether a cluster is small talk."""
     MeasurePurity: _grpc.UnaryUnaryMultiCallable[_clusterer_pb2.PurityRequest, _clusterer_pb2.PurityReply]
@@ -35,6 +37,14 @@ class ClustererServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _common_pb2.JobReference:
         """Queues a job that clusters the project's current families, or cuts a tree that it has kept."""
+
+    @_abc_1.abstractmethod
+    def Group(
+        self,
+        request: _clusterer_pb2.GroupRequest,
+        context: _grpc.ServicerContext,
+    ) -> _clusterer_pb2.GroupReply:
+        """Semantic clusters of any set of families, which are not stored."""
 
     @_abc_1.abstractmethod
     def MarkSmallTalk(

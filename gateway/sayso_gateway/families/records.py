@@ -4,12 +4,23 @@ from collections.abc import Sequence
 
 from sayso_core.database import Scope, Transaction
 from sayso_core.rpc import stubs
+from sayso_core.taxonomy import EVERY_OTHER_TYPE
 from sayso_core.v1.reducer_pb2 import ReduceRequest
 from sayso_gateway.families.schemas import Family, Utterance
 
-UTTERANCES = """
-    SELECT id, text, columns, import_id, source_row, conversation_id, position, speaker, is_customer
-    FROM utterances WHERE project_id = %(project)s
+UTTERANCES = f"""
+    SELECT id, text, columns, import_id, source_row, conversation_id, position, speaker,
+        is_customer, coalesce(labels, '[]') AS labels, coalesce(complete, false) AS complete
+    FROM utterances, LATERAL (
+        SELECT bool_or(type_id = {EVERY_OTHER_TYPE}) AS complete, json_agg(
+            json_build_object(
+                'type', type_id, 'verdict', verdict, 'source', source, 'change', origin
+            ) ORDER BY type_id
+        ) FILTER (WHERE type_id <> {EVERY_OTHER_TYPE}) AS labels
+        FROM labels
+        WHERE project_id = %(project)s AND utterance_id = utterances.id AND removed_in IS NULL
+    ) judged
+    WHERE project_id = %(project)s
 """
 
 
@@ -56,6 +67,27 @@ def members_of(db: Transaction, family_id: int, after: int, limit: int) -> list[
         ORDER BY id
         """,
         family=family_id,
+        after=after,
+        limit=limit,
+    )
+
+
+def labelled_utterances(
+    db: Transaction, type_id: int, verdict: bool, after: int, limit: int
+) -> list[Utterance]:
+    return db.all(
+        Utterance,
+        f"""
+        {UTTERANCES} AND id = ANY(ARRAY(
+            SELECT utterance_id FROM labels
+            WHERE project_id = %(project)s AND type_id = %(type)s AND verdict = %(verdict)s
+                AND removed_in IS NULL AND utterance_id > %(after)s
+            ORDER BY utterance_id LIMIT %(limit)s
+        ))
+        ORDER BY id
+        """,
+        type=type_id,
+        verdict=verdict,
         after=after,
         limit=limit,
     )

@@ -1,5 +1,6 @@
 from pydantic import Field, computed_field
 
+from sayso_core.taxonomy import Source
 from sayso_gateway.wire import Reply
 
 
@@ -37,6 +38,13 @@ class Family(Reply):
     count: int = Field(description="Its number of utterances.")
 
 
+class Label(Reply):
+    type: int
+    verdict: bool
+    source: Source = Field(description="How it was given: one by one, with its family, ...")
+    change: int = Field(description="The revision that gave it.")
+
+
 class Utterance(Reply):
     id: int
     text: str
@@ -47,3 +55,5 @@ class Utterance(Reply):
     position: int | None
     speaker: str | None
     is_customer: bool
+    labels: list[Label]
+    complete: bool = Field(description="No type applies beyond those with a yes in `labels`.")

@@ -1,53 +1,63 @@
 """Turning a file's label cells into types and labels."""
 
-from sayso_core.records.labels import EVERY_OTHER_TYPE
+from sayso_core.taxonomy import EVERY_OTHER_TYPE, Label, LabelKey
+from sayso_gateway.history.edit import Edit
 from sayso_gateway.imports.incoming import Incoming
-from sayso_gateway.taxonomy.changes import begin_change
-from sayso_gateway.taxonomy.types import types_named
+from sayso_gateway.labels.operations import judging
+from sayso_gateway.taxonomy.operations import types_named
 
 
 def import_labels(incoming: Incoming, first_id: int, file_name: str, author: str) -> None:
-    """Record the staged rows' labels as one change.
+    """Record the staged rows' labels as one change. A cell is complete: no other type applies."""
+    edit = Edit.begin(incoming.db, author)
+    types = types_named(edit, [name for cell in incoming.label_sets for name in cell])
+    cells = [{EVERY_OTHER_TYPE, *map(types.__getitem__, cell)} for cell in incoming.label_sets]
+    _label_new_rows(edit, cells, first_id)
+    _relabel_held_rows(edit, cells)
+    edit.summary = f"Imported the labels of {file_name}"
+    edit.record("import")
+    if any(len(cell - {EVERY_OTHER_TYPE}) > 1 for cell in cells):
+        edit.db.execute("UPDATE projects SET multi_label = true WHERE id = %(project)s")
 
-    A cell is complete: its types apply, and no other does. On an utterance that the project
-    already holds, it replaces the labels of earlier imports, but never a person's.
-    """
-    db = incoming.db
-    revision = begin_change(db, "import", f"Imported the labels of {file_name}", author)
-    types = types_named(db, revision, [name for cell in incoming.label_sets for name in cell])
-    cells = [{types[name] for name in cell} for cell in incoming.label_sets]
-    db.stage(
-        "cells",
-        {"label_set": "int4", "type_id": "int4"},
-        ((index, type_) for index, cell in enumerate(cells) for type_ in [*cell, EVERY_OTHER_TYPE]),
-    )
-    db.execute(
+
+def _label_new_rows(edit: Edit, cells: list[set[int]], first_id: int) -> None:
+    """These have no labels to respect, and may be millions, so they never leave the database."""
+    pairs = [(index, type_id) for index, cell in enumerate(cells) for type_id in cell]
+    utterances, labels, types = edit.db.execute(
         """
-        UPDATE labels SET removed_in = %(revision)s
-        WHERE project_id = %(project)s AND removed_in IS NULL AND source = 'import'
-            AND utterance_id = ANY(ARRAY(
-                SELECT held_as FROM incoming WHERE held_as IS NOT NULL AND label_set IS NOT NULL
-            ))
-        """,
-        revision=revision,
-    )
-    db.execute(
-        """
-        INSERT INTO labels (project_id, utterance_id, type_id, verdict, source, origin, added_in)
-        SELECT DISTINCT %(project)s, coalesce(held_as, %(first_id)s + number), cells.type_id,
-            cells.type_id <> %(other)s, 'import', %(revision)s, %(revision)s
-        FROM incoming JOIN cells USING (label_set)
-        WHERE held_as IS NULL OR NOT EXISTS (
-            SELECT FROM labels
-            WHERE project_id = %(project)s AND utterance_id = held_as AND type_id = cells.type_id
-                AND removed_in IS NULL
-            OFFSET 0
+        WITH added AS (
+            INSERT INTO labels
+                (project_id, utterance_id, type_id, verdict, source, origin, added_in)
+            SELECT %(project)s, %(first_id)s + number, type_id, type_id <> %(other)s, 'import',
+                %(revision)s, %(revision)s
+            FROM incoming JOIN unnest(%(cells)b::int[], %(types)b::int[]) cells(label_set, type_id)
+                USING (label_set)
+            WHERE held_as IS NULL
+            RETURNING type_id
         )
+        SELECT count(*) FILTER (WHERE type_id = %(other)s), count(*), array_agg(DISTINCT type_id)
+        FROM added
         """,
+        cells=[index for index, _ in pairs],
+        types=[type_id for _, type_id in pairs],
         first_id=first_id,
         other=EVERY_OTHER_TYPE,
-        revision=revision,
+        revision=edit.revision,
+    ).fetchall()[0]
+    edit.count_labels(types or [], utterances=utterances, labels_added=labels)
+
+
+def _relabel_held_rows(edit: Edit, cells: list[set[int]]) -> None:
+    """The cell replaces what earlier imports said of a matched row, but never a person's label."""
+    matched = edit.db.execute(
+        "SELECT held_as, label_set FROM incoming WHERE (held_as, label_set) IS NOT NULL"
     )
-    db.execute("DROP TABLE cells")
-    if any(len(cell) > 1 for cell in cells):
-        db.execute("UPDATE projects SET multi_label = true WHERE id = %(project)s")
+    wanted = {utterance: cells[index] for utterance, index in matched}
+    with judging(edit, wanted) as work:
+        for key, label in list(work.labels.items()):
+            if label.source == "import" and key.type not in wanted[key.utterance]:
+                del work.labels[key]
+        for utterance, cell in wanted.items():
+            for type_id in cell:
+                label = Label(type_id != EVERY_OTHER_TYPE, "import", edit.revision)
+                work.labels.setdefault(LabelKey(utterance, type_id), label)

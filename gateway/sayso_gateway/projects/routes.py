@@ -1,13 +1,14 @@
 from dataclasses import replace
 
 from fastapi import APIRouter
+from psycopg.errors import UniqueViolation
 
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
 from sayso_gateway.access.dependencies import InProject, SignedIn
 from sayso_gateway.paging import Paging
 from sayso_gateway.projects.records import PROJECTS, erase, project_view
-from sayso_gateway.projects.schemas import NewProject, Project
+from sayso_gateway.projects.schemas import NewProject, Project, ProjectEdit
 from sayso_gateway.rules.records import add_version, built_in_rules
 from sayso_gateway.wire import Name, Page
 
@@ -24,7 +25,7 @@ def create_project(caller: SignedIn, new: NewProject) -> Project:
             name=new.name,
         )
         if project is None:
-            raise ConflictError(f"Your team already has a project named {new.name!r}.")
+            raise _name_taken(new.name)
         db = replace(db, scope=Scope(caller.team, project))
         add_version(db, rules, caller.name, edited=False)
         return project_view(db)
@@ -52,7 +53,28 @@ def get_project(scope: InProject) -> Project:
         return project_view(db)
 
 
+@router.patch("/{project}")
+def edit_project(scope: InProject, edit: ProjectEdit) -> Project:
+    with transaction(scope) as db:
+        try:
+            db.execute(
+                """
+                UPDATE projects SET name = coalesce(%(name)s, name),
+                    multi_label = coalesce(%(multi_label)s, multi_label)
+                WHERE id = %(project)s
+                """,
+                **edit.model_dump(),
+            )
+        except UniqueViolation:
+            raise _name_taken(edit.name) from None
+        return project_view(db)
+
+
 @router.delete("/{project}", status_code=204)
 def delete_project(scope: InProject) -> None:
     """Erase the project, its utterances and everything made from them. This cannot be undone."""
     erase(scope)
+
+
+def _name_taken(name: str | None) -> ConflictError:
+    return ConflictError(f"Your team already has a project named {name!r}.")

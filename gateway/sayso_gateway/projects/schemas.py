@@ -11,6 +11,11 @@ class NewProject(Request):
     language: LanguageCode = "en"
 
 
+class ProjectEdit(Request):
+    name: Name | None = None
+    multi_label: bool | None = Field(None, description="Whether types may apply together.")
+
+
 class Project(Reply):
     id: int
     name: str

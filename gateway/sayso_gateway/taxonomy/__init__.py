@@ -1,1 +1,1 @@
-"""Types, labels, and the recorded changes that make them."""
+"""Types: the intents of a taxonomy, and the edits that reshape it."""

@@ -1,31 +1,21 @@
 """Writing trees, their cuts and the clusters of each cut."""
 
 import io
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import numpy as np
 from psycopg.types.json import Json, Jsonb
 
+from sayso_clusterer.corpus import NamedCluster
 from sayso_clusterer.tree import Tree
 from sayso_core import files
 from sayso_core.clustering import ClusteringSettings
 from sayso_core.database import Transaction
 from sayso_core.errors import NotFoundError
-from sayso_core.records.reductions import Reduction
+from sayso_core.records.reductions import Members, Reduction, load_members
 
 KEPT_TREES = 2
 KEPT_CUTS = 20
-
-
-@dataclass(frozen=True)
-class NewCluster:
-    name: str
-    other: bool
-    small_talk: bool
-    utterances: int
-    conversations: int
-    family_ids: list[int]
-    example_ids: list[int]
 
 
 def find_tree(db: Transaction, reduction: Reduction, settings: ClusteringSettings) -> int | None:
@@ -89,23 +79,28 @@ def add_cut(
     tree_id: int,
     settings: ClusteringSettings,
     reduction: Reduction,
-    conversations: int,
-    clusters: list[NewCluster],
+    clusters: list[NamedCluster],
 ) -> int:
     clustering_id = db.allocate_ids("clustering")[0]
+    all_calls, calls = _count_conversations(load_members(db, reduction), clusters)
     db.execute(
         """
         INSERT INTO clusterings (
             project_id, id, tree_id, job_id, settings, reduction, conversations
-        )
-        VALUES (%(project)s, %(id)s, %(tree)s, 0, %(settings)s, %(reduction)s, %(conversations)s)
+        ) VALUES (%(project)s, %(id)s, %(tree)s, 0, %(settings)s, %(reduction)s, %(calls)s)
         """,
         id=clustering_id,
         tree=tree_id,
         settings=Jsonb(settings.model_dump()),
         reduction=Jsonb(asdict(reduction)),
-        conversations=conversations,
+        calls=all_calls,
     )
+    rows = [
+        {"id": cluster_id, "conversations": count, **vars(cluster)}
+        for cluster_id, count, cluster in zip(
+            db.allocate_ids("cluster", len(clusters)), calls, clusters, strict=True
+        )
+    ]
     db.execute(
         """
         INSERT INTO clusters (
@@ -114,17 +109,10 @@ def add_cut(
         )
         SELECT %(project)s, id, %(clustering)s, name, other, small_talk, utterances, conversations,
             cardinality(family_ids), family_ids, example_ids
-        FROM json_populate_recordset(NULL::clusters, %(clusters)s)
+        FROM json_populate_recordset(NULL::clusters, %(rows)s)
         """,
         clustering=clustering_id,
-        clusters=Json(
-            [
-                {"id": cluster_id, **vars(cluster)}
-                for cluster_id, cluster in zip(
-                    db.allocate_ids("cluster", len(clusters)), clusters, strict=True
-                )
-            ]
-        ),
+        rows=Json(rows),
     )
     return clustering_id
 
@@ -176,3 +164,14 @@ def mark_small_talk(db: Transaction, cluster_id: int, small_talk: bool) -> None:
     )
     if not marked.rowcount:
         raise NotFoundError(f"The project has no cluster {cluster_id}, or no longer has it.")
+
+
+def _count_conversations(members: Members, clusters: list[NamedCluster]) -> tuple[int, list[int]]:
+    """How many conversations there are, and how many have an utterance in each cluster."""
+    place = np.zeros(members.family_ids.max(initial=0) + 1, np.int64)
+    for index, cluster in enumerate(clusters):
+        place[cluster.family_ids] = index
+    in_call = members.conversation_ids > 0
+    calls = members.conversation_ids[in_call]
+    pairs = np.unique(place[members.family_ids[in_call]] << 32 | calls)
+    return len(np.unique(calls)), np.bincount(pairs >> 32, minlength=len(clusters)).tolist()

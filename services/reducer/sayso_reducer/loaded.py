@@ -1,30 +1,24 @@
 """The encoder and the compiled rules, which a process loads once and its threads share."""
 
-import threading
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
+from sayso_core.lazy import Lazy
 from sayso_core.rules import RuleSet
 from sayso_core.settings import settings
 from sayso_reducer.analysis import Analyzer
 from sayso_reducer.encoder import Encoder, fetch_model
 
-_loading = threading.Lock()
 
-
-def model_folder() -> Path:
-    chosen = settings().encoder_dir
-    return fetch_model(Path(chosen) if chosen else None)
-
-
+@Lazy
 def encoder() -> Encoder:
-    with _loading:
-        return _encoder()
+    folder = settings().encoder_dir
+    return Encoder(fetch_model(Path(folder) if folder else None))
 
 
-@cache
-def _encoder() -> Encoder:
-    return Encoder(model_folder())
+def warm_up() -> None:
+    """Load the encoder and its kernels before the first text arrives."""
+    encoder().encode([""])
 
 
 @lru_cache(maxsize=16)

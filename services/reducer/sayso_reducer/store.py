@@ -141,7 +141,7 @@ def _held_keys(db: Transaction, existing: dict[int, int]) -> list[StageKeys]:
         """,
         ids=list(family_keys),
     )
-    return [StageKeys(*keys, family_keys[family_id]) for *keys, family_id in rows]
+    return [StageKeys._make([*keys, family_keys[family_id]]) for *keys, family_id in rows]
 
 
 def _add_families(

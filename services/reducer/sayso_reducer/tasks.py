@@ -47,10 +47,6 @@ def reduce(job: Attempt) -> None:
         job.result["reduction"] = reduction.id
 
 
-def warm_up() -> None:
-    loaded.encoder()
-
-
 def _group(job: Attempt, counts: Counter[str], rules_json: str) -> Grouping:
     analyzer = loaded.analyzer(rules_json)
     done = itertools.count()
@@ -70,8 +66,6 @@ def _encode(job: Attempt, texts: list[str]) -> None:
     with transaction(job.scope) as db:
         held = np.concatenate([np.empty(0, np.int64), *stored_keys(db, REVISION).values()])
     missing = np.setdiff1d(np.fromiter(by_key, np.int64), held).tolist()
-    # The encoder batches texts of equal length, so a chunk of like lengths fills its batches.
-    missing.sort(key=lambda key: len(by_key[key]))
     for start in range(0, len(missing), VECTORS_A_CHUNK):
         job.report("Encoding", start, len(missing))
         keys = missing[start : start + VECTORS_A_CHUNK]

@@ -1,4 +1,4 @@
-"""Teams, projects, jobs, and the records of importing, reducing and clustering.
+"""Teams, projects, jobs, and the records of importing, labelling, reducing and clustering.
 
 Tables loaded in bulk have no foreign keys, whose row-by-row checks would double the time of a
 load. Their secondary indexes lead with the column that they serve: if they shared the primary
@@ -195,8 +195,15 @@ def _taxonomy() -> None:
         kind text NOT NULL,
         summary text NOT NULL,
         author text NOT NULL,
+        effect jsonb NOT NULL,
+        type_ids int[] NOT NULL,  -- the types that it edited or labelled
+        undoes int,
+        undone_by int,
+        request_key text,  -- the caller's Idempotency-Key
+        request_digest bytea,
         created_at timestamptz NOT NULL DEFAULT now(),
         PRIMARY KEY (team_id, project_id, revision),
+        UNIQUE (request_key, project_id, team_id),
         {IN_PROJECT}
         """,
     )
@@ -229,6 +236,7 @@ def _taxonomy() -> None:
         PRIMARY KEY (team_id, project_id, utterance_id, type_id, added_in)
         """,
     )
+    op.execute("CREATE INDEX ON labels (type_id, project_id, team_id)")
 
 
 def _reductions() -> None:
@@ -293,7 +301,7 @@ def _reductions() -> None:
     )
     op.execute("""
         CREATE INDEX ON families (key);
-        CREATE INDEX ON members (family_id, project_id);
+        CREATE INDEX ON members (family_id, project_id, team_id);
         ALTER TABLE vector_chunks
             ALTER keys SET STORAGE EXTERNAL, ALTER vectors SET STORAGE EXTERNAL
     """)

@@ -1,0 +1,1 @@
+"""Search, candidates and coverage, which the feedback service works out."""

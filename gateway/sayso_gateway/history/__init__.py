@@ -1,0 +1,1 @@
+"""Changes to types and labels: making, listing and undoing them."""

@@ -1,0 +1,1 @@
+"""Saying which utterances are, and are not, of a type."""

@@ -1,0 +1,1 @@
+"""Search, relevance feedback and coverage: section IV of Begeja et al."""

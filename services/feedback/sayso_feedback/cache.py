@@ -1,0 +1,133 @@
+"""The projects that this replica holds in memory, each caught up before it is used."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sayso_core.database import Scope, Transaction, transaction
+from sayso_core.errors import NotFoundError
+from sayso_core.lazy import Lazy
+from sayso_core.records.columns import integer_columns
+from sayso_core.records.labels import creation_revisions, live_types
+from sayso_core.records.reductions import current_reduction
+from sayso_core.settings import settings
+from sayso_core.taxonomy import EVERY_OTHER_TYPE
+from sayso_feedback.corpus import Corpus, estimated_bytes
+from sayso_feedback.label_state import LabelState, TypeLabels
+from sayso_feedback.traffic import Reach, reach_of_taxonomy
+
+
+@dataclass(frozen=True)
+class View:
+    """A project at one moment. It never changes, so a request can use it without a lock."""
+
+    corpus: Corpus
+    labels: LabelState
+    reach: Lazy[Reach]
+
+
+@dataclass
+class _Slot:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    view: View | None = None
+
+
+class ProjectCache:
+    """Holds projects up to `SAYSO_CACHE_MEGABYTES`, and always the one that was used last."""
+
+    def __init__(self) -> None:
+        self._slots: OrderedDict[Scope, _Slot] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def view(self, scope: Scope) -> View:
+        with self._lock:
+            slot = self._slots.setdefault(scope, _Slot())
+            self._slots.move_to_end(scope)
+        # The snapshot is taken under the lock, so that it is never older than the held view.
+        with slot.lock, transaction(scope, snapshot=True) as db:
+            view = slot.view = _caught_up(db, slot.view)
+        self._evict()
+        return view
+
+    def _evict(self) -> None:
+        with self._lock:
+            sizes = {
+                scope: estimated_bytes(slot.view.corpus.reduction) if slot.view else 0
+                for scope, slot in self._slots.items()
+            }
+            excess = sum(sizes.values()) - (settings().cache_megabytes << 20)
+            while excess > 0 and len(self._slots) > 1:
+                excess -= sizes[self._slots.popitem(last=False)[0]]
+
+
+def _caught_up(db: Transaction, held: View | None) -> View:
+    project = db.execute(
+        "SELECT revision, multi_label FROM projects WHERE id = %(project)s"
+    ).fetchone()
+    if project is None:
+        raise NotFoundError("The project has been deleted.")
+    revision, multi_label = project
+    reduction = current_reduction(db)
+    # A lower revision means that the database has been restored from a backup.
+    if held and (held.corpus.reduction != reduction or held.labels.revision > revision):
+        held = None
+    if held and (held.labels.revision, held.labels.multi_label) == (revision, multi_label):
+        return held
+
+    corpus = held.corpus if held else Corpus(db, reduction)
+    types = live_types(db)
+    stale = _touched_since(db, held.labels.revision) if held else {*types, EVERY_OTHER_TYPE}
+    kept = (
+        {id_: held.labels.labels[id_] for id_ in held.labels.labels.keys() - stale} if held else {}
+    )
+    labels = LabelState(
+        corpus.family_of,
+        corpus.families.sizes,
+        revision,
+        multi_label,
+        types,
+        creation_revisions(db),
+        kept | _load_labels(db, corpus, stale),
+    )
+    return View(corpus, labels, Lazy(lambda: reach_of_taxonomy(corpus.space, labels)))
+
+
+def _touched_since(db: Transaction, revision: int) -> set[int]:
+    rows = db.execute(
+        """
+        SELECT unnest(type_ids) FROM changes
+        WHERE project_id = %(project)s AND revision > %(held)s
+        """,
+        held=revision,
+    )
+    return {type_id for (type_id,) in rows}
+
+
+def _load_labels(db: Transaction, corpus: Corpus, types: Collection[int]) -> dict[int, TypeLabels]:
+    """Labels of utterances that are not reduced yet come with the next reduction."""
+    columns = integer_columns(
+        db,
+        ["type_id", "utterance_id", "verdict::int", "origin", "(source = 'utterance')::int"],
+        """
+        labels WHERE project_id = %(project)s AND removed_in IS NULL
+            AND type_id = ANY(%(types)b::int[]) AND utterance_id <= %(last)s
+        """,
+        types=list(types),
+        last=corpus.reduction.last_utterance_id,
+    )
+    columns = columns[:, np.argsort(columns[0], kind="stable")]
+    ids, starts = np.unique(columns[0], return_index=True)
+    return {
+        type_id: TypeLabels(
+            np.searchsorted(corpus.members.utterance_ids, utterances),
+            verdicts > 0,
+            origins,
+            own > 0,
+        )
+        for type_id, (_, utterances, verdicts, origins, own) in zip(
+            ids.tolist(), np.split(columns, starts, axis=1)[1:], strict=True
+        )
+    }

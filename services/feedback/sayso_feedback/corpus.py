@@ -1,0 +1,148 @@
+"""One reduction of a project, held in memory. Its costlier parts are built when first needed."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from sayso_core.database import Scope, Transaction, transaction
+from sayso_core.errors import InvalidInputError, NotFoundError
+from sayso_core.lazy import Lazy
+from sayso_core.records.clusterings import find_clustering
+from sayso_core.records.columns import integer_columns
+from sayso_core.records.reductions import Reduction, load_families, load_members
+from sayso_core.records.vectors import encode, load_vectors
+from sayso_core.rpc import stubs
+from sayso_core.v1.clusterer_pb2 import GroupRequest
+from sayso_core.v1.reducer_pb2 import AnalyzeRequest
+from sayso_feedback.judgements import Rows
+from sayso_feedback.label_state import Mask
+from sayso_feedback.search import Query, SearchIndex
+from sayso_feedback.space import Space
+from sayso_feedback.traffic import Group
+
+BYTES_A_FAMILY = 4500  # its vector, features, text and terms, as measured on the large corpus
+BYTES_AN_UTTERANCE = 300
+KEPT_FILTERS = 16
+
+
+class Corpus:
+    def __init__(self, db: Transaction, reduction: Reduction) -> None:
+        self.scope: Scope = db.scope
+        self.reduction = reduction
+        self.families = load_families(db, reduction.id)
+        self.members = load_members(db, reduction)
+        self.family_of: Rows = np.searchsorted(self.families.ids, self.members.family_ids)
+        self.vectors = load_vectors(db, reduction.encoder, self.families.vector_keys)
+        self.space = Lazy(lambda: Space(self.vectors, self.families.terms, self.families.sizes))
+        self.texts = Lazy(self._load_texts)
+        self.index = Lazy(
+            lambda: SearchIndex.build(
+                self.family_of, self.vectors, self.families.terms, self.texts()
+            )
+        )
+        self.with_column = lru_cache(KEPT_FILTERS)(self._with_column)
+        self._own_groups = Lazy(self._ask_for_groups)
+
+    def query(self, text: str, mode: str, min_similarity: float = 0) -> Query:
+        """Analyse and encode a text as this reduction's utterances were."""
+        if not text.strip():
+            return Query(text, mode, min_similarity)
+        request = AnalyzeRequest(
+            scope=stubs.scope_message(self.scope),
+            rule_version=self.reduction.rule_version,
+            texts=[text],
+        )
+        [analysis] = stubs.reducer().Analyze(request).analyses
+        values = [text[entity.start : entity.end] for entity in analysis.entities]
+        [vector] = encode(self.reduction.encoder, [analysis.to_encode])
+        return Query(text, mode, min_similarity, analysis.terms, values, vector)
+
+    def in_cluster(self, cluster: int) -> Mask:
+        """The cluster's utterances. It may belong to an earlier reduction."""
+        with transaction(self.scope, snapshot=True) as db:
+            families = db.value(
+                "SELECT family_ids FROM clusters WHERE project_id = %(project)s AND id = %(id)s",
+                id=cluster,
+            )
+            if families is None:
+                raise NotFoundError(f"The project has no cluster {cluster}, or no longer has it.")
+            if self.families.ids[0] <= families[0]:
+                return np.isin(self.members.family_ids, families)
+            [utterances] = integer_columns(
+                db,
+                ["utterance_id"],
+                "members WHERE project_id = %(project)s AND family_id = ANY(%(families)b::int[])",
+                families=families,
+            )
+        return np.isin(self.members.utterance_ids, utterances)
+
+    def groups(self) -> list[Group]:
+        """The current clusters, with the analyst's small-talk marks, if they hold every family.
+
+        Otherwise the clusterer groups the families for this copy of the corpus alone.
+        """
+        with transaction(self.scope, snapshot=True) as db:
+            clustering = find_clustering(db)
+            if not clustering or clustering.reduction != self.reduction:
+                clusters = None
+            else:
+                clusters = db.execute(
+                    """
+                    SELECT id, name, small_talk, family_ids FROM clusters
+                    WHERE project_id = %(project)s AND clustering_id = %(id)s AND NOT other
+                    ORDER BY id
+                    """,
+                    id=clustering.id,
+                ).fetchall()
+        if clusters is None:
+            return self._own_groups()
+        return [self._group(*cluster) for cluster in clusters]
+
+    def _ask_for_groups(self) -> list[Group]:
+        request = GroupRequest(
+            scope=stubs.scope_message(self.scope),
+            reduction=self.reduction.id,
+            families=self.families.ids.tolist(),
+        )
+        groups = stubs.clusterer().Group(request).groups
+        return [self._group(None, each.name, each.small_talk, each.families) for each in groups]
+
+    def _group(self, cluster: int | None, name: str, small_talk: bool, ids: Sequence[int]) -> Group:
+        return Group(cluster, name, small_talk, np.searchsorted(self.families.ids, list(ids)))
+
+    def _load_texts(self) -> list[str]:
+        with transaction(self.scope) as db:
+            rows = db.execute(
+                """
+                SELECT text FROM utterances
+                WHERE project_id = %(project)s AND is_customer AND id <= %(last)s ORDER BY id
+                """,
+                last=self.reduction.last_utterance_id,
+            )
+            return [text for (text,) in rows]
+
+    def _with_column(self, name: str, values: tuple[str, ...]) -> Mask:
+        """The utterances whose imported column has any of these values."""
+        with transaction(self.scope) as db:
+            known = db.execute(
+                """
+                SELECT DISTINCT jsonb_array_elements_text(layout -> 'columns') FROM imports
+                WHERE project_id = %(project)s ORDER BY 1
+                """
+            )
+            if name not in (names := [column for (column,) in known]):
+                raise InvalidInputError(f"There is no column {name!r}. The project has {names}.")
+            [utterances] = integer_columns(
+                db,
+                ["id"],
+                "utterances WHERE project_id = %(project)s AND columns ->> %(name)s = ANY(%(any)s)",
+                name=name,
+                any=list(values),
+            )
+        return np.isin(self.members.utterance_ids, utterances)
+
+
+def estimated_bytes(reduction: Reduction) -> int:
+    """What a corpus takes once all of its parts are built."""
+    return BYTES_A_FAMILY * reduction.families + BYTES_AN_UTTERANCE * reduction.utterances

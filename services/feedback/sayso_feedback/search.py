@@ -1,0 +1,128 @@
+"""Finding utterances by their words, by a phrase, or by what they mean."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from sayso_core.neighbours import Vectors
+from sayso_feedback.judgements import Rows
+from sayso_feedback.label_state import Mask
+
+# Scripts without spaces have a word for each character, so any run of them is a phrase.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_WORD = regex.compile(rf"[{_UNSPACED}\p{{S}}]|[\w--{_UNSPACED}]+", regex.VERSION1)
+_ASCII_WORD = re.compile(r"\w+|[$+<=>^`|~]", re.ASCII)
+_QUOTED = re.compile(r'["“”„]([^"“”„]+)["“”]')
+
+# Added to a cosine, which spans 2 at most: the text itself comes first, then all other matches.
+MATCH_BONUS, IDENTICAL_BONUS = 2.0, 4.0
+
+
+class Query(NamedTuple):
+    """What was typed, and what the project's rules and encoder make of it."""
+
+    text: str
+    mode: str
+    min_similarity: float
+    terms: Sequence[str] = ()
+    values: Sequence[str] = ()  # the stretches of the text that are entities
+    vector: Vectors | None = None
+
+
+class Found(NamedTuple):
+    matches: Mask  # (utterances,)
+    scores: NDArray[np.float32]  # (families,); minus infinity for those not to be listed
+
+
+def fold(text: str) -> str:
+    """The words, without case or punctuation, each with a space before and after it."""
+    if text.isascii():
+        words = _ASCII_WORD.findall(text.lower())
+    else:
+        words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    return f" {' '.join(words)} "
+
+
+@dataclass(frozen=True)
+class SearchIndex:
+    """The families by their terms, and each utterance's own wording."""
+
+    family_of: Rows  # (utterances,)
+    vectors: Vectors  # (families, dimensions)
+    postings: dict[str, Rows]
+    wordings: list[str]  # distinct and folded
+    wording_of: Rows  # (utterances,)
+
+    @classmethod
+    def build(
+        cls, family_of: Rows, vectors: Vectors, terms: Sequence[Sequence[str]], texts: Sequence[str]
+    ) -> "SearchIndex":
+        postings = defaultdict(list)
+        for family, held in enumerate(terms):
+            for term in held:
+                postings[term].append(family)
+        places: dict[str, int] = {}
+        wording_of = np.array([places.setdefault(text, len(places)) for text in texts], np.intp)
+        arrays = {term: np.array(families) for term, families in postings.items()}
+        return cls(family_of, vectors, arrays, [fold(text) for text in places], wording_of)
+
+    def find(self, query: Query, allowed: Mask) -> Found:
+        """The allowed utterances that match, and a score for each family that is worth listing.
+
+        `auto` and `meaning` also list, after the matches, the families that are only related.
+        """
+        sizes = np.bincount(self.family_of[allowed], minlength=len(self.vectors))
+        if query.vector is None or not allowed.any():
+            return Found(allowed, np.where(sizes, sizes, -np.inf).astype(np.float32))
+        similarity = self.vectors @ query.vector
+        for phrase in _QUOTED.findall(query.text) if query.mode != "phrase" else ():
+            allowed = self._holding(phrase, allowed)
+        literal = self._holding(query.text, allowed)
+        if query.mode == "meaning":
+            matches = allowed & (similarity >= query.min_similarity)[self.family_of]
+        elif query.mode == "phrase":
+            matches = literal
+        else:
+            matches = literal | self._with_words(query, allowed)
+
+        scores = np.full(len(similarity), -np.inf, np.float32)
+        if query.mode in ("auto", "meaning"):
+            scores[self.family_of[allowed]] = 0
+        scores[self.family_of[matches]] = MATCH_BONUS
+        folded, rows = fold(query.text), np.flatnonzero(literal)
+        same = [self.wordings[wording] == folded for wording in self.wording_of[rows].tolist()]
+        scores[self.family_of[rows[np.array(same, bool)]]] = IDENTICAL_BONUS
+        return Found(matches, scores + similarity)
+
+    def _with_words(self, query: Query, allowed: Mask) -> Mask:
+        """Utterances with every word of the query, in any order and inflection.
+
+        A family's terms say only that it has some number or date, so the query's values must also
+        be found in the utterance itself. So must its words, if they are all noise words.
+        """
+        for term in set(query.terms):
+            if term.startswith("<"):
+                continue
+            has_term = np.zeros(len(self.vectors), bool)
+            has_term[self.postings.get(term, [])] = True
+            allowed = allowed & has_term[self.family_of]
+        words = query.values if query.terms else fold(query.text).split()
+        for literal in words:
+            allowed = self._holding(literal, allowed)
+        has_words = words or any(not term.startswith("<") for term in query.terms)
+        return allowed if has_words else np.zeros_like(allowed)
+
+    def _holding(self, phrase: str, allowed: Mask) -> Mask:
+        """The allowed utterances in which these words follow each other."""
+        needle, found = fold(phrase), np.zeros(len(self.wordings), bool)
+        found[self.wording_of[allowed]] = True
+        rows, wordings = np.flatnonzero(found), self.wordings
+        found[rows] = [needle in wordings[row] for row in rows.tolist()]
+        return allowed & found[self.wording_of]

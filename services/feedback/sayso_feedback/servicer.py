@@ -1,0 +1,188 @@
+"""The feedback service's gRPC methods."""
+
+from collections import defaultdict
+from typing import cast
+
+import grpc
+import numpy as np
+
+from sayso_core.records.labels import require_type
+from sayso_core.rpc.server import scope_of
+from sayso_core.v1 import feedback_pb2 as messages
+from sayso_core.v1.common_pb2 import Scope
+from sayso_core.v1.feedback_pb2_grpc import FeedbackServicer, add_FeedbackServicer_to_server
+from sayso_feedback.cache import ProjectCache, View
+from sayso_feedback.coverage import estimate_unfound
+from sayso_feedback.judgements import Judgements, Rows
+from sayso_feedback.label_state import Mask
+from sayso_feedback.learner import fit
+from sayso_feedback.search import Found
+from sayso_feedback.space import FeatureSet
+from sayso_feedback.strategies import Strategy, choose, lowest
+from sayso_feedback.traffic import Unfound, divide_traffic, unfound_of
+
+LIKELY = 0.5
+
+
+class Feedback(FeedbackServicer):
+    def __init__(self) -> None:
+        self._cache = ProjectCache()
+
+    def Search(self, request: messages.SearchRequest, _: object) -> messages.SearchReply:
+        view = self._cache.view(scope_of(request.scope))
+        found, corpus = _find(view, request.query), view.corpus
+        listed = np.flatnonzero(found.scores > -np.inf)
+        rows = lowest(listed, -found.scores, request.skip + request.limit)[request.skip :]
+        matches = view.labels.by_family(found.matches)
+        reply = messages.SearchReply(families=(matches > 0).sum(), utterances=matches.sum())
+        for row, types in zip(rows.tolist(), view.labels.types_of(rows), strict=True):
+            text, count = corpus.families.texts[row], corpus.families.sizes[row]
+            if 0 < matches[row] < count:  # the representative may not be one that matched
+                text = corpus.texts()[np.argmax(found.matches & (corpus.family_of == row))]
+            reply.items.add(
+                family=corpus.families.ids[row],
+                text=text,
+                count=count,
+                matches=matches[row],
+                types=types,
+            )
+        return reply
+
+    def Match(self, request: messages.SearchRequest, _: object) -> messages.MatchReply:
+        view = self._cache.view(scope_of(request.scope))
+        utterances = view.corpus.members.utterance_ids[_find(view, request.query).matches]
+        return messages.MatchReply(utterances=utterances.tolist())
+
+    def Candidates(
+        self, request: messages.CandidatesRequest, _: object
+    ) -> messages.CandidatesReply:
+        view = self._cache.view(scope_of(request.scope))
+        require_type(view.labels.types, request.type)
+        judgements, unfound = view.labels.judgements(request.type), None
+        if len(judgements.accepted):
+            space = view.corpus.space()
+            ranking = fit(space, judgements, cast("FeatureSet", request.features))
+            rows = choose(
+                space, judgements, ranking, cast("Strategy", request.strategy), request.limit
+            )
+            items = _candidates(view, rows)
+            for item, probability in zip(items, ranking.probability[rows].tolist(), strict=True):
+                item.probability, item.likely = probability, probability >= LIKELY
+            estimate = estimate_unfound(space, judgements, ranking)
+            unfound = unfound_of(view.labels, request.type, judgements, estimate)
+        else:
+            items = _candidates(view, _like_its_name(view, request.type, judgements, request.limit))
+        return messages.CandidatesReply(
+            items=items,
+            coverage=_type_coverage(view, request.type, unfound),
+            revision=view.labels.revision,
+        )
+
+    def Coverage(self, request: Scope, _: object) -> messages.CoverageReply:
+        view = self._cache.view(scope_of(request))
+        reach = view.reach()
+        traffic = divide_traffic(view.labels, reach, view.corpus.groups())
+        next_types = [
+            messages.UncoveredGroup(
+                name=group.name,
+                cluster=group.cluster,
+                utterances=size,
+                families=_candidates(view, rows),
+            )
+            for group, size, rows in traffic.next_types
+        ]
+        return messages.CoverageReply(
+            labelled=traffic.labelled,
+            none=traffic.none,
+            small_talk=traffic.small_talk,
+            unfound=traffic.unfound,
+            uncovered=traffic.uncovered,
+            next_types=next_types,
+            utterances=view.corpus.reduction.utterances,
+            types=[_type_coverage(view, id_, reach.unfound.get(id_)) for id_ in view.labels.types],
+            revision=view.labels.revision,
+        )
+
+    def Offers(self, request: messages.OffersRequest, _: object) -> messages.OffersReply:
+        view = self._cache.view(scope_of(request.scope))
+        families, end = (
+            view.corpus.families,
+            request.skip + request.limit if request.limit else None,
+        )
+        offers = sorted(view.labels.offers(), key=lambda o: (not o.verdict, -len(o.members)))
+        return messages.OffersReply(
+            items=[
+                messages.Offer(
+                    family=families.ids[offer.family],
+                    text=families.texts[offer.family],
+                    type=offer.type,
+                    verdict=offer.verdict,
+                    utterances=view.corpus.members.utterance_ids[offer.members].tolist(),
+                )
+                for offer in offers[request.skip : end]
+            ]
+        )
+
+
+def add_to(server: grpc.Server) -> None:
+    add_FeedbackServicer_to_server(Feedback(), server)
+
+
+def _find(view: View, query: messages.SearchQuery) -> Found:
+    allowed = _in_state(view, query)
+    if query.HasField("cluster"):
+        allowed = allowed & view.corpus.in_cluster(query.cluster)
+    values = defaultdict(list)
+    for condition in query.column:
+        name, _, value = condition.partition("=")
+        values[name].append(value)
+    for name, wanted in values.items():
+        allowed = allowed & view.corpus.with_column(name, tuple(wanted))
+    typed = view.corpus.query(query.q, query.mode, query.min_similarity)
+    return view.corpus.index().find(typed, allowed)
+
+
+def _in_state(view: View, query: messages.SearchQuery) -> Mask:
+    labels = view.labels
+    if query.HasField("type"):
+        require_type(labels.types, query.type)
+        yes, no = labels.mask(labels.accepted(query.type)), labels.mask(labels.rejected(query.type))
+    else:
+        yes, no = labels.typed, labels.none
+    match query.state or ("labelled" if query.HasField("type") else None):
+        case "labelled":
+            return yes
+        case "rejected":
+            return no
+        case "unlabelled":
+            return ~(yes | no)
+        case _:
+            return np.ones_like(yes)
+
+
+def _like_its_name(view: View, type_id: int, judgements: Judgements, limit: int) -> Rows:
+    """With no example to learn from, the type's name and description stand in for one."""
+    state, vectors = view.labels.types[type_id], view.corpus.vectors
+    unjudged = np.flatnonzero(judgements.unjudged(len(vectors)))
+    if not len(unjudged):
+        return unjudged
+    query = view.corpus.query(f"{state.name.replace('_', ' ')}. {state.description}", "meaning")
+    assert query.vector is not None, "a name is never blank"
+    return lowest(unjudged, -(vectors @ query.vector), limit)
+
+
+def _candidates(view: View, rows: Rows) -> list[messages.Candidate]:
+    ids, sizes, _, texts, _ = view.corpus.families
+    return [messages.Candidate(family=ids[row], text=texts[row], count=sizes[row]) for row in rows]
+
+
+def _type_coverage(view: View, type_id: int, unfound: Unfound | None) -> messages.TypeCoverage:
+    labelled = len(view.labels.accepted(type_id))
+    return messages.TypeCoverage(
+        type=type_id,
+        labelled=labelled,
+        labelled_share=labelled / max(view.corpus.reduction.utterances, 1),
+        unfound=unfound
+        and messages.Estimate(expected=unfound.expected, low=unfound.low, high=unfound.high),
+        dry=bool(unfound and unfound.dry),
+    )

@@ -1,0 +1,1 @@
+"""Classifiers, the NLU metric and diagnosis: section V of Begeja et al."""

@@ -1,0 +1,1 @@
+"""Semantic Classification Trees and the robust matcher of Kuhn and De Mori."""
