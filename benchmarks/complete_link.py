@@ -1,7 +1,5 @@
 """The paper's clustering beside fastcluster, on the large corpus's first 20,000 families."""
 
-import csv
-import gzip
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
@@ -12,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from benchmarks import corpora
 from sayso_clusterer.complete_link import complete_link
 from sayso_core.features import term_matrix
 from sayso_reducer.analysis import Analyzer
@@ -31,7 +30,7 @@ def run(data: Path) -> dict[str, float]:
 
     The two break ties differently, so their numbers of clusters are close but not equal.
     """
-    features = term_matrix(_family_terms(data / "large" / "utterances.csv.gz"))
+    features = term_matrix(_family_terms(data / corpora.LARGE))
     results = {"families": float(features.shape[0])}
     for name, method in (("sayso", _sayso), ("fastcluster", _fastcluster)):
         method(features[:500])
@@ -50,12 +49,11 @@ def run(data: Path) -> dict[str, float]:
 def _family_terms(corpus: Path) -> list[Sequence[str]]:
     analyzer = Analyzer(default_rules())
     families: dict[str, Sequence[str]] = {}
-    with gzip.open(corpus, "rt", encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            reduced = analyzer.reduce(row["text"])
-            families.setdefault(reduced.family, reduced.terms)
-            if len(families) == FAMILIES:
-                break
+    for row in corpora.read(corpus):
+        reduced = analyzer.reduce(row.text)
+        families.setdefault(reduced.family, reduced.terms)
+        if len(families) == FAMILIES:
+            break
     return list(families.values())
 
 

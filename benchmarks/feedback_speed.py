@@ -1,0 +1,53 @@
+"""A round of feedback, and a search, over HTTP at 100,000 utterances."""
+
+import random
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import corpora
+from sayso import connect
+from sayso.client import ProjectClient
+
+UTTERANCES = 100_000
+TYPES, ROUNDS, SEARCHES = 10, 20, 200
+
+
+def run(data: Path) -> dict[str, float]:
+    rows, draw = corpora.read(data / corpora.LARGE, UTTERANCES), random.Random(0)
+    sentences = [row.text for row in draw.sample(rows, SEARCHES)]
+    queries = [text if n % 2 else " ".join(text.split()[-2:]) for n, text in enumerate(sentences)]
+    with connect() as client, corpora.project_of(client, rows, labelled=False) as project:
+        first_search = _milliseconds(lambda: project.search("warm"))
+        searches = [_milliseconds(lambda query=query: project.search(query)) for query in queries]
+        first, *rounds = (ms for text in sentences[:TYPES] for ms in _rounds(project, text))
+        coverage_ms = _milliseconds(project.coverage)
+    return {
+        "round, p50, ms": float(np.median(rounds)),
+        "round, p95, ms": float(np.percentile(rounds, 95)),
+        "search, p50, ms": float(np.median(searches)),
+        "search, p95, ms": float(np.percentile(searches, 95)),
+        "first search, which loads the project, ms": first_search,
+        "first round, which builds its features, ms": first,
+        "first coverage of ten types, with no clustering stored, ms": coverage_ms,
+    }
+
+
+def _rounds(project: ProjectClient, sentence: str) -> list[float]:
+    """The corpus has no labels, so the analyst accepts the first seven of each ten."""
+    type_id = project.create_type(f"type {len(project.types())}").id
+    shown = [hit.family for hit in project.search(sentence, limit=10).items]
+
+    def one_round() -> None:
+        project.label(type_id, accept=shown[:7], reject=shown[7:])
+        shown[:] = [item.family for item in project.candidates(type_id).items]
+
+    return [_milliseconds(one_round) for _ in range(ROUNDS)]
+
+
+def _milliseconds(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return 1000 * (time.perf_counter() - start)

@@ -1,0 +1,72 @@
+"""`sayso mine` beside BERTopic, and its time and memory on 100,000 rows."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks import corpora
+from benchmarks.peers import run_peer
+from sayso.local.stack import local_stack
+from sayso_clusterer.purity import purity
+
+RUNS = 3
+LARGE_ROWS = 100_000
+
+
+def run(data: Path) -> dict[str, float]:
+    return _beside_bertopic(data / "banking77/train.csv") | _large(data / corpora.LARGE)
+
+
+def _beside_bertopic(file: Path) -> dict[str, float]:
+    """Downloads and compilation are done first. Each of Sayso's runs is a new project."""
+    _mine(file)
+    cold = statistics.median(_mine(file) for _ in range(RUNS))
+    with local_stack():
+        _mine(file)
+        warm = statistics.median(_mine(file) for _ in range(RUNS))
+
+    # The first fit compiles UMAP's kernels, so the second is the peer at its best.
+    _, fit = run_peer("bertopic_fit.py", file, 2)
+    start = time.perf_counter()
+    run_peer("bertopic_fit.py", file, 1)
+    peer_cold = time.perf_counter() - start
+    labels = [row.label for row in corpora.read(file)]
+    return {
+        "stack up: sayso mine, seconds": warm,
+        "stack up: BERTopic's second fit in one process, seconds": fit["seconds"],
+        "stack up: ratio": fit["seconds"] / warm,
+        "stopped: sayso mine, seconds": cold,
+        "stopped: BERTopic's whole process, seconds": peer_cold,
+        "stopped: ratio": peer_cold / cold,
+        "BERTopic's geometric mean": 100
+        * purity(fit["topics"], labels, np.ones(len(labels))).overall,
+    }
+
+
+def _large(corpus: Path) -> dict[str, float]:
+    rows = [[row.text] for row in corpora.read(corpus, LARGE_ROWS)]
+    with corpora.csv_file(["text"], rows) as file, local_stack() as stack:
+        seconds = _mine(file)
+        processes = psutil.Process(stack.supervisor).children(recursive=True)
+        peak = max(map(_peak_megabytes, processes))
+    return {"100,000 rows: seconds": seconds, "100,000 rows: largest process's peak, MB": peak}
+
+
+def _mine(file: Path) -> float:
+    with tempfile.TemporaryDirectory() as out:
+        start = time.perf_counter()
+        command = [sys.executable, "-m", "sayso", "mine", file, "--out", out]
+        subprocess.run(command, check=True, capture_output=True)
+        return time.perf_counter() - start
+
+
+def _peak_megabytes(process: psutil.Process) -> float:
+    """The high-water mark of resident memory, which only Linux keeps."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
