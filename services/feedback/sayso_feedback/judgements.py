@@ -29,3 +29,7 @@ class Judgements:
         mask = np.ones(size, np.bool_)
         mask[self.accepted] = mask[self.rejected] = False
         return mask
+
+    def spread_of_accepted(self, limit: int) -> Rows:
+        """At most `limit` accepted rows, evenly spaced. There must be at least one."""
+        return np.sort(self.accepted)[:: -(-len(self.accepted) // limit)]

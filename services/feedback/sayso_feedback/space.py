@@ -8,55 +8,86 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sayso_core.features import term_matrix
-from sayso_core.neighbours import Vectors, nearest, neighbour_graph, rerank, smooth, unit_rows
-from sayso_feedback.svm import Features
+from sayso_core.neighbours import (
+    Vectors,
+    nearest,
+    neighbour_graph,
+    principal_components,
+    rerank,
+    smooth,
+    unit_rows,
+)
+from sayso_feedback.judgements import Rows
+from sayso_feedback.svm import DENSE_UNIT, Features, quantize
 
 FeatureSet = Literal["hybrid", "lexical"]
 
-DIMENSIONS = 128
-SMOOTHED_DIMENSIONS = 96
-SMOOTHING_STEPS = 4
-NEIGHBOURS = 15
-SMOOTHED_WEIGHT = 1.0
-WORD_WEIGHT = 1.0
+# Chosen by rejections per member found, on five corpora; the optimum is broad. More smoothing
+# suits narrow intents, and more weight on words suits topics that overlap.
+DIMENSIONS = 256
+SMOOTHED_DIMENSIONS = 128
+SMOOTHING_STEPS = 3
+NEIGHBOURS = 12
+WORD_WEIGHT = 1.2
+NEIGHBOUR_WORD_WEIGHT = 0.4
+SEARCH_DIMENSIONS = 96
 
 
 class Space:
-    """Clone families as rows of features. It never changes, so threads may share it."""
+    """Clone families as rows of features. It never changes, so threads may share it.
+
+    "hybrid" features are the sentence vector's principal components, their average over the
+    neighbour graph, and TF-IDF of stems and pairs of stems. "lexical" ones are the paper's binary
+    stems. Time and memory (under 1 KB a row) grow about linearly with the rows.
+    """
 
     def __init__(
         self, vectors: Vectors, terms: Sequence[Sequence[str]], counts: NDArray[np.integer]
     ) -> None:
         """Take each family's unit sentence vector, stems and number of utterances."""
-        self.counts = np.asarray(counts, np.int64)
-        self.meaning = _principal_components(vectors)
+        if not len(vectors) == len(terms) == len(counts):
+            raise ValueError(
+                f"Each family needs a vector, terms and a count, but there are {len(vectors)}, "
+                f"{len(terms)} and {len(counts)} of them."
+            )
+        self.counts = np.array(counts, np.int64)
         phrases = term_matrix(terms, ngrams=2, weighting="tfidf")
-        smoothed = unit_rows(self.meaning[:, :SMOOTHED_DIMENSIONS].copy())
+        meaning = smoothed = np.zeros((len(self), 0), np.float32)
         self.graph = sparse.csr_array((len(self), len(self)), dtype=np.float32)
         if len(self) > 1:
-            found = rerank(nearest(smoothed, 2 * NEIGHBOURS), phrases, 0.5)
-            self.graph = neighbour_graph(found.rows[:, : min(NEIGHBOURS, 1 + len(self) // 20)])
-            smoothed = smooth(smoothed, self.graph, SMOOTHING_STEPS)
+            meaning = principal_components(vectors, DIMENSIONS)
+            self.graph = _graph(_leading(meaning, SEARCH_DIMENSIONS), phrases)
+            smoothed = smooth(_leading(meaning, SMOOTHED_DIMENSIONS), self.graph, SMOOTHING_STEPS)
         phrases.data *= WORD_WEIGHT
+        stems = term_matrix(terms)
+        stems.data[:] = 1  # the paper's weights are binary, and rows are not scaled to one length
         self.features: dict[FeatureSet, Features] = {
-            "hybrid": Features(np.hstack([self.meaning, SMOOTHED_WEIGHT * smoothed]), phrases),
-            "lexical": Features(np.empty((len(self), 0), np.float32), term_matrix(terms)),
+            "hybrid": Features(np.hstack([quantize(meaning), quantize(smoothed)]), phrases),
+            "lexical": Features(np.empty((len(self), 0), np.int8), stems),
         }
+        self._meaning = self.features["hybrid"].dense[:, : meaning.shape[1]]
 
     def __len__(self) -> int:
         return len(self.counts)
 
+    def meaning(self, rows: Rows) -> Vectors:
+        """The centred sentence vectors of these rows, whose dot products are cosines."""
+        return self._meaning[rows] * np.float32(DENSE_UNIT)
+
     @property
     def nbytes(self) -> int:
         """The memory that the arrays hold."""
-        arrays = [self.counts, self.meaning, *(each.dense for each in self.features.values())]
-        for matrix in (self.graph, *(each.words for each in self.features.values())):
-            arrays += [matrix.data, matrix.indices, matrix.indptr]
-        return sum(array.nbytes for array in arrays)
+        matrices = [self.graph, *(each.words for each in self.features.values())]
+        held: int = sum(m.data.nbytes + m.indices.nbytes + m.indptr.nbytes for m in matrices)
+        return held + self.counts.nbytes + self.features["hybrid"].dense.nbytes
 
 
-def _principal_components(vectors: Vectors) -> Vectors:
-    """Unit rows of at most DIMENSIONS columns, those of most variance first."""
-    centred = vectors - vectors.sum(axis=0) / np.float32(max(len(vectors), 1))
-    axes = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :DIMENSIONS]
-    return unit_rows(centred @ np.ascontiguousarray(axes))
+def _leading(components: Vectors, dimensions: int) -> Vectors:
+    """Unit rows of the components of most variance, which come last."""
+    return unit_rows(components[:, -dimensions:].copy())
+
+
+def _graph(points: Vectors, phrases: sparse.csr_array) -> sparse.csr_array:
+    rows = rerank(nearest(points, 3 * NEIGHBOURS), phrases, NEIGHBOUR_WORD_WEIGHT).rows
+    # In a tiny corpus, that many neighbours would join every type to every other.
+    return neighbour_graph(rows[:, : min(NEIGHBOURS, 1 + len(points) // 20)])

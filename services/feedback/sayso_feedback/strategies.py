@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from sayso_core.neighbours import serial_blas
 from sayso_feedback.judgements import Judgements, Rows
 from sayso_feedback.learner import Ranking
 from sayso_feedback.space import Space
@@ -11,7 +12,8 @@ from sayso_feedback.svm import Floats
 
 Strategy = Literal["relevant", "uncertain", "margin", "diverse"]
 
-DIVERSE_POOL = 300
+PLAUSIBLE = 0.3
+DIVERSE_POOL = 400
 MAX_COMPARED = 1000
 
 
@@ -28,8 +30,9 @@ def choose(
         case "margin":
             return lowest(rows, np.abs(ranking.margin), limit)
         case "diverse":
-            pool = lowest(rows, -ranking.probability, max(DIVERSE_POOL, limit))
-            return _diverse(space, judgements.accepted, pool, ranking.probability[pool], limit)
+            pool = _plausible(rows, ranking.probability, max(DIVERSE_POOL, limit))
+            reached = judgements.spread_of_accepted(MAX_COMPARED)
+            return _diverse(space, reached, pool, ranking.probability[pool], limit)
 
 
 def lowest(rows: Rows, keys: Floats, limit: int) -> Rows:
@@ -41,11 +44,21 @@ def lowest(rows: Rows, keys: Floats, limit: int) -> Rows:
     return rows[np.argsort(keys, kind="stable")[:limit]]
 
 
-def _diverse(space: Space, accepted: Rows, pool: Rows, probability: Floats, limit: int) -> Rows:
-    """Pick in turn the row with the most probability times distance from all that is reached."""
-    points = space.meaning[pool]
-    reached = space.meaning[np.sort(accepted)[:: 1 + len(accepted) // MAX_COMPARED]]
-    likeness = (points @ reached.T).max(axis=1)
+def _plausible(rows: Rows, probability: Floats, size: int) -> Rows:
+    """The `size` most probable rows or, if more are plausible, a spread of those.
+
+    The top of a large type's ranking is all one phrasing.
+    """
+    plausible = int(np.count_nonzero(probability[rows] >= PLAUSIBLE))
+    ranked = lowest(rows, -probability, max(size, plausible))
+    return ranked[np.arange(size) * len(ranked) // size] if len(ranked) > size else ranked
+
+
+@serial_blas()
+def _diverse(space: Space, reached: Rows, pool: Rows, probability: Floats, limit: int) -> Rows:
+    """Pick in turn the row that is most probable and furthest from those reached or picked."""
+    points = space.meaning(pool)
+    likeness = (points @ space.meaning(reached).T).max(axis=1)
     picks: list[int] = []
     for _ in range(min(limit, len(pool))):
         worth = probability * (1 - likeness)

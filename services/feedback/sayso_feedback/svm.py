@@ -12,7 +12,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 Floats = NDArray[np.float32]
+Bytes = NDArray[np.int8]
 Indices = NDArray[np.int32]
+
+# Dense features are kept as bytes, because scoring a corpus is bound by memory traffic.
+DENSE_UNIT = 1 / 127
 
 TOLERANCE = 0.02  # in units of the margin
 MAX_PASSES = 60
@@ -20,19 +24,26 @@ FOLDS = 5
 
 
 class Features(NamedTuple):
-    """Rows whose features are the columns of `dense` followed by those of `words`."""
+    """Rows whose features are the columns of DENSE_UNIT * `dense`, then those of `words`."""
 
-    dense: Floats
+    dense: Bytes
     words: sparse.csr_array
 
     def take(self, rows: NDArray[np.intp]) -> "Features":
         return Features(self.dense[rows], self.words[rows])
 
 
+def quantize(values: Floats) -> Bytes:
+    """Values from -1 to 1 as dense features."""
+    scaled = values / np.float32(DENSE_UNIT)
+    np.rint(scaled, out=scaled)
+    return scaled.astype(np.int8)
+
+
 class Svm(NamedTuple):
     """A hyperplane, and the dual coefficient of each row that it was trained on."""
 
-    dense: Floats
+    dense: Floats  # to be multiplied by the bytes as they are
     words: Floats
     bias: float
     duals: Floats
@@ -86,7 +97,7 @@ def held_out_margins(features: Features, signs: Floats, costs: Floats, whole: Sv
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _margins(
-    dense: Floats,
+    dense: Bytes,
     starts: Indices,
     columns: Indices,
     values: Floats,
@@ -97,7 +108,7 @@ def _margins(
     for row in range(len(dense)):
         total = np.float32(0)
         for j in range(len(dense_weights)):
-            total += dense[row, j] * dense_weights[j]
+            total += np.float32(dense[row, j]) * dense_weights[j]
         for i in range(starts[row], starts[row + 1]):
             total += values[i] * word_weights[columns[i]]
         margins[row] = total
@@ -106,7 +117,7 @@ def _margins(
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _descend(
-    dense: Floats,
+    dense: Bytes,
     starts: Indices,
     columns: Indices,
     values: Floats,
@@ -118,9 +129,10 @@ def _descend(
     tolerance: float,
 ) -> float:
     """Update the duals and the weights, which start at zero, in place. Returns the bias."""
+    unit = np.float32(DENSE_UNIT**2)
     order = np.empty(len(costs), np.int64)
     squares = np.ones(len(costs), np.float32)
-    used, bias = 0, 0.0
+    used, bias = 0, np.float32(0)
     for row in range(len(costs)):
         if costs[row] > 0:
             order[used] = row
@@ -128,8 +140,8 @@ def _descend(
             step, square = duals[row] * signs[row], np.float32(1)
             bias += step
             for j in range(len(dense_weights)):
-                square += dense[row, j] * dense[row, j]
-                dense_weights[j] += step * dense[row, j]
+                square += unit * np.float32(dense[row, j]) * np.float32(dense[row, j])
+                dense_weights[j] += step * unit * np.float32(dense[row, j])
             for i in range(starts[row], starts[row + 1]):
                 square += values[i] * values[i]
                 word_weights[columns[i]] += step * values[i]
@@ -143,9 +155,9 @@ def _descend(
             other = place + random % (used - place)
             row = order[other]
             order[other], order[place] = order[place], row
-            margin = np.float32(bias)
+            margin = bias
             for j in range(len(dense_weights)):
-                margin += dense[row, j] * dense_weights[j]
+                margin += np.float32(dense[row, j]) * dense_weights[j]
             for i in range(starts[row], starts[row + 1]):
                 margin += values[i] * word_weights[columns[i]]
             ridge = 0.5 / costs[row]
@@ -158,9 +170,9 @@ def _descend(
             duals[row] = dual
             bias += step
             for j in range(len(dense_weights)):
-                dense_weights[j] += step * dense[row, j]
+                dense_weights[j] += step * unit * np.float32(dense[row, j])
             for i in range(starts[row], starts[row + 1]):
                 word_weights[columns[i]] += step * values[i]
         if worst < tolerance:
             break
-    return bias
+    return float(bias)
