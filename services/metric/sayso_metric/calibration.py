@@ -1,0 +1,143 @@
+"""Maps from a classifier's raw scores to probabilities, fitted on held-out scores.
+
+Each fit has a prior, so a handful of examples gives moderate probabilities, not 0 and 1.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit, softmax
+
+from sayso_core.examples import Examples, Floats, Mask, Rows
+from sayso_core.neighbours import serial_blas
+from sayso_metric.nlu_metric import BLOCK_CELLS
+from sayso_metric.partial_labels import doubtful_rows
+
+Doubles = NDArray[np.float64]
+
+SLOPE_SPREAD = 0.3  # of the prior on the slope's logarithm
+OFFSET_SPREAD = 1.0  # of the prior on the offset that all types share, in log odds
+TYPE_SPREAD = 0.5  # of the prior on each type's own departure from it
+NEGATIVES_KEPT = 512  # a type's sigmoid sees this many top negatives, and a sample of the rest
+
+
+class Prior(NamedTuple):
+    """What a kind of classifier is expected to need."""
+
+    slope: float
+    boundary: float  # the raw score at which a type is as likely as not
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A type's log odds are slope x score + its offset; -inf for a type with no example."""
+
+    slope: float
+    offsets: Doubles  # (types,)
+    exclusive: bool  # the types compete, with each other and with "none of them" at log odds 0
+
+    def probabilities(self, raw: Floats) -> Floats:
+        """Overwrite raw scores, (n, types), with probabilities; each row depends only on itself."""
+        step = max(1, BLOCK_CELLS // len(self.offsets))
+        for start in range(0, len(raw), step):
+            block = raw[start : start + step]
+            odds = self.slope * block.astype(float) + self.offsets
+            if self.exclusive:
+                top = odds.max(axis=1, keepdims=True, initial=0)
+                shares = np.exp(odds - top)
+                block[:] = shares / (shares.sum(axis=1, keepdims=True) + np.exp(-top))
+            else:
+                block[:] = expit(odds)
+        return raw
+
+
+def fit_softmax(raw: Floats, examples: Examples, rows: Rows, prior: Prior) -> Calibration:
+    """For single-label examples, from held-out scores of `rows`."""
+    known = examples.families_by_type() > 0
+    used = np.flatnonzero((_informative(examples) & examples.labels.complete)[rows])
+    used = used[:: max(1, len(used) * len(known) // BLOCK_CELLS)]
+    scores = raw[used][:, known].astype(float) - prior.boundary
+    members = examples.labels.yes[rows[used]].toarray()[:, known]
+    # A last column stands for "none of them", whose log odds are the only ones to be shifted.
+    scores = np.column_stack([scores, np.zeros(len(used))])
+    truth = np.column_stack([members, ~members.any(axis=1)]).argmax(axis=1)
+    at = np.arange(len(used))
+
+    def misfit(slope: float, offsets: Doubles) -> tuple[float, float, Doubles]:
+        odds = slope * scores
+        odds[:, -1] = -offsets[0]
+        errors = softmax(odds, axis=1)
+        loss = -np.log(np.maximum(errors[at, truth], 1e-300)).sum()
+        errors[at, truth] -= 1
+        return loss, float(np.vdot(errors, scores)), -errors[:, -1:].sum(axis=0)
+
+    slope, offsets = _most_probable(misfit, prior, np.array([OFFSET_SPREAD]))
+    return Calibration(slope, np.where(known, offsets[0] - slope * prior.boundary, -np.inf), True)
+
+
+def fit_sigmoids(raw: Floats, examples: Examples, rows: Rows, prior: Prior) -> Calibration:
+    """A logistic function for each type, with a common slope, from held-out scores of `rows`."""
+    families = examples.families_by_type()
+    cells = [
+        _cells(raw[:, number].copy(), yes & (families[number] > 1), ~yes, unjudged)
+        for number, (yes, unjudged) in enumerate(examples.labels.take(rows).by_type())
+    ]
+    scores, members, weights = (np.concatenate(parts) for parts in zip(*cells, strict=True))
+    scores = scores.astype(float) - prior.boundary
+    types = np.repeat(np.arange(len(cells)), [len(cell[0]) for cell in cells])
+
+    def misfit(slope: float, offsets: Doubles) -> tuple[float, float, Doubles]:
+        odds = slope * scores + offsets[-1] + offsets[types]
+        errors = weights * (expit(odds) - members)
+        loss = weights @ (np.logaddexp(0, odds) - members * odds)
+        by_type = np.bincount(types, errors, len(cells))
+        return loss, errors @ scores, np.append(by_type, errors.sum())
+
+    spreads = np.append(np.full(len(cells), TYPE_SPREAD), OFFSET_SPREAD)
+    slope, offsets = _most_probable(misfit, prior, spreads)
+    offsets = offsets[:-1] + offsets[-1] - slope * prior.boundary
+    return Calibration(slope, np.where(families > 0, offsets, -np.inf), False)
+
+
+def _informative(examples: Examples) -> Mask:
+    """All rows but those of a type that vanishes when their family is held out."""
+    return examples.testable() | ~examples.labels.has_yes
+
+
+def _cells(scores: Floats, yes: Mask, no: Mask, unjudged: Mask) -> tuple[Floats, Mask, Doubles]:
+    """One type's scores, verdicts and weights. With no yes to balance them, noes say nothing."""
+    no[doubtful_rows(scores, yes, unjudged)] = False
+    negatives: Rows = np.flatnonzero(no & yes.any())
+    ranked = np.sort(scores[negatives])[::-1]
+    top, rest = ranked[:NEGATIVES_KEPT], ranked[NEGATIVES_KEPT:]
+    step = 1 + len(rest) // NEGATIVES_KEPT
+    kept = np.concatenate([scores[yes], top, rest[step // 2 :: step]])
+    places = np.arange(len(kept))
+    return kept, places < yes.sum(), np.where(places < yes.sum() + len(top), 1.0, step)
+
+
+@serial_blas()
+def _most_probable(
+    misfit: Callable[[float, Doubles], tuple[float, float, Doubles]], prior: Prior, spreads: Doubles
+) -> tuple[float, Doubles]:
+    """The slope and offsets of most posterior probability.
+
+    `misfit` gives the negative log likelihood, and its derivatives by the slope and the offsets.
+    """
+    precision = np.append(SLOPE_SPREAD, spreads) ** -2.0
+
+    def objective(at: Doubles) -> tuple[float, Doubles]:
+        slope = prior.slope * np.exp(at[0])
+        loss, by_slope, by_offsets = misfit(slope, at[1:])
+        gradient = np.append(slope * by_slope, by_offsets) + precision * at
+        return loss + precision @ at**2 / 2, gradient
+
+    bounds = [(-4, 4)] + [(-30, 30)] * len(spreads)
+    best = minimize(
+        objective, np.zeros(len(precision)), jac=True, bounds=bounds, options={"ftol": 1e-6}
+    ).x
+    return float(prior.slope * np.exp(best[0])), best[1:]

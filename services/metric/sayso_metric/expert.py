@@ -1,0 +1,140 @@
+"""Kernel ridge regression of every type on the utterances of one region."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from sayso_core.examples import Examples, Floats, Inputs, Mask, Rows
+from sayso_metric.partial_labels import doubtful_rows
+from sayso_metric.ridge import Regression, inverse_factor
+from sayso_metric.similarity import Index
+
+# The kernel is exp(SHARPNESS (similarity - 1)); saved models depend on it. Both values are from
+# cross-validation on BANKING77, CLINC150, ATIS and NLU++, where half or double costs little.
+SHARPNESS = 1.4
+RIDGE = 0.03
+SMALLEST_RIDGE = 0.003  # a repeated row has less ridge, down to what float32 can factorise
+DOUBT_FLOOR = 0.1  # an unjudged row that scores less is presumed to be a negative
+DOUBT_ROUNDS = 3
+
+
+class Raw(NamedTuple):
+    """What an expert makes of some utterances."""
+
+    scores: Floats  # (n, the expert's types): near 1 for members, near 0 for the rest
+    closeness: Floats  # (n,): similarity to the nearest row that has a type
+
+
+@dataclass(frozen=True)
+class Expert:
+    index: Index
+    rows: NDArray[np.int32]  # of the examples, in the index's order
+    typed: Mask  # which of them have a yes
+    types: NDArray[np.int32]  # those with a yes in the region; the rest score 0
+    weights: Floats  # (rows, types)
+
+    def raw(self, inputs: Inputs) -> Raw:
+        similarity = self.index.similarity(inputs)
+        closeness = (similarity * self.typed).max(axis=1, initial=0)
+        return Raw(_weighted_sums(_kernel(similarity), self.weights), closeness)
+
+    def nearest(self, inputs: Inputs, k: int) -> tuple[NDArray[np.int32], Floats]:
+        """Up to k rows with a type for each input, nearest first, and their similarities."""
+        similarity = self.index.similarity(inputs)[:, self.typed]
+        order = np.argsort(-similarity, axis=1, kind="stable")[:, :k]
+        return self.rows[self.typed][order], np.take_along_axis(similarity, order, axis=1)
+
+
+def fit_expert(
+    examples: Examples, rows: Rows, pool: Executor, done: Callable[[float], None]
+) -> tuple[Expert, Raw]:
+    """Fit to some rows. Also gives each of the expert's rows scores as if its family were absent.
+
+    Costs O(rows³) time and O(rows²) memory.
+    """
+    rows = rows[np.argsort(examples.groups[rows], kind="stable")]
+    own = examples.take(rows)
+    families = np.unique_inverse(own.groups).inverse_indices
+    index, typed = Index.of(own.inputs), own.labels.has_yes
+    closeness = np.zeros(len(rows), np.float32)
+    lock = threading.Lock()
+
+    def kernel_rows(block: slice, columns: int) -> Floats:
+        similarity = index.similarity(own.inputs.take(np.arange(block.start, block.stop)), columns)
+        with lock:
+            _note_closest(similarity, block.start, families, typed, closeness)
+        return _kernel(similarity)
+
+    ridge = np.maximum(RIDGE / np.sqrt(own.counts), SMALLEST_RIDGE).astype(np.float32)
+    factor = inverse_factor(kernel_rows, ridge, pool, done)
+    types = np.unique(own.labels.yes.indices).astype(np.int32)
+    targets = own.labels.yes[:, types].toarray().astype(np.float32, order="C")
+    regression = Regression(factor, targets, families, pool)
+    weights, held_out = regression.weights.copy(), regression.held_out.copy()
+    if not own.labels.complete.all():
+        for column, (yes, unjudged) in enumerate(own.labels.by_type(types)):
+            weights[:, column], held_out[:, column] = _without_doubtful(
+                regression, column, yes, unjudged, families
+            )
+            done(1)
+    return Expert(index, rows.astype(np.int32), typed, types, weights), Raw(held_out, closeness)
+
+
+def _without_doubtful(
+    regression: Regression, column: int, yes: Mask, unjudged: Mask, families: Rows
+) -> tuple[Floats, Floats]:
+    """Refit one type without the unjudged families that look like its members.
+
+    Each round raises the scores of the members that were not yet suspected.
+    """
+    unjudged = unjudged & (np.bincount(families, ~unjudged) == 0)[families]
+    dropped = np.empty(0, np.intp)
+    weights, held_out = regression.refit(column, dropped)
+    for _ in range(DOUBT_ROUNDS):
+        doubtful = families[doubtful_rows(held_out, yes, unjudged, DOUBT_FLOOR)]
+        before, dropped = dropped, np.flatnonzero(np.isin(families, doubtful))
+        if np.array_equal(before, dropped):
+            break
+        weights, held_out = regression.refit(column, dropped)
+    return weights, held_out
+
+
+def _kernel(similarity: Floats) -> Floats:
+    """In place."""
+    similarity -= 1
+    similarity *= SHARPNESS
+    return np.exp(similarity, out=similarity)
+
+
+@njit(cache=True, nogil=True)
+def _note_closest(
+    similarity: Floats, first: int, families: Rows, typed: Mask, closeness: Floats
+) -> None:
+    """Raise both rows' closeness, for each pair of different families below the diagonal."""
+    for row in range(first, first + len(similarity)):
+        for other in range(row):
+            value = similarity[row - first, other]
+            if families[other] == families[row]:
+                break
+            if value > closeness[row] and typed[other]:
+                closeness[row] = value
+            if value > closeness[other] and typed[row]:
+                closeness[other] = value
+
+
+@njit(cache=True, nogil=True)
+def _weighted_sums(kernel: Floats, weights: Floats) -> Floats:
+    """kernel @ weights, summed in order of row. BLAS would round differently for each batch."""
+    sums = np.zeros((len(kernel), weights.shape[1]), np.float32)
+    for row in range(len(weights)):
+        for query in range(len(kernel)):
+            value = kernel[query, row]
+            for column in range(weights.shape[1]):
+                sums[query, column] += value * weights[row, column]
+    return sums
