@@ -8,7 +8,18 @@ from pathlib import Path
 
 from sayso_core.settings import configure
 
-NAMES = ["mining", "complete_link", "mining_speed", "feedback", "active_learning", "feedback_speed"]
+NAMES = [
+    "mining",
+    "complete_link",
+    "mining_speed",
+    "feedback",
+    "active_learning",
+    "feedback_speed",
+    "classifiers",
+    "classifier_speed",
+    "audit",
+    "trees",
+]
 
 
 def main() -> None:

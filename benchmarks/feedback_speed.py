@@ -1,13 +1,12 @@
 """A round of feedback, and a search, over HTTP at 100,000 utterances."""
 
 import random
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks import corpora
+from benchmarks.timing import milliseconds
 from sayso import connect
 from sayso.client import ProjectClient
 
@@ -20,10 +19,10 @@ def run(data: Path) -> dict[str, float]:
     sentences = [row.text for row in draw.sample(rows, SEARCHES)]
     queries = [text if n % 2 else " ".join(text.split()[-2:]) for n, text in enumerate(sentences)]
     with connect() as client, corpora.project_of(client, rows, labelled=False) as project:
-        first_search = _milliseconds(lambda: project.search("warm"))
-        searches = [_milliseconds(lambda query=query: project.search(query)) for query in queries]
+        first_search = milliseconds(lambda: project.search("warm"))
+        searches = [milliseconds(lambda query=query: project.search(query)) for query in queries]
         first, *rounds = (ms for text in sentences[:TYPES] for ms in _rounds(project, text))
-        coverage_ms = _milliseconds(project.coverage)
+        coverage_ms = milliseconds(project.coverage)
     return {
         "round, p50, ms": float(np.median(rounds)),
         "round, p95, ms": float(np.percentile(rounds, 95)),
@@ -44,10 +43,4 @@ def _rounds(project: ProjectClient, sentence: str) -> list[float]:
         project.label(type_id, accept=shown[:7], reject=shown[7:])
         shown[:] = [item.family for item in project.candidates(type_id).items]
 
-    return [_milliseconds(one_round) for _ in range(ROUNDS)]
-
-
-def _milliseconds(call: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    call()
-    return 1000 * (time.perf_counter() - start)
+    return [milliseconds(one_round) for _ in range(ROUNDS)]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from sayso.commands import importing, mine, operate, projects, rules
+from sayso.commands import importing, metric, mine, models, operate, projects, rules
 from sayso.commands.terminal import plain
 from sayso_core.errors import SaysoError, explain_invalid_fields
 
@@ -19,7 +19,7 @@ def build_parser() -> ArgumentParser:
         epilog="Without SAYSO_URL, commands use the local stack, and start it if need be.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (mine, importing, projects, rules, operate):
+    for module in (mine, importing, models, metric, projects, rules, operate):
         module.register(commands)
     return parser
 
@@ -42,6 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except KeyboardInterrupt:
+        print("sayso: Interrupted. It is safe to run the same command again.", file=sys.stderr)
         sys.exit(128 + signal.SIGINT)
 
 

@@ -1,7 +1,6 @@
 """The server roles. Each imports only its own packages, and only when it is served."""
 
 import logging
-import signal
 import socket
 import sys
 import threading
@@ -9,10 +8,18 @@ from collections.abc import Collection
 from importlib import import_module
 
 from sayso_core.errors import InvalidInputError
+from sayso_core.settings import settings
 
-SERVICES = ("reducer", "clusterer", "feedback")
+SERVICES = ("reducer", "clusterer", "feedback", "metric")
 ROLES = ("gateway", *SERVICES, "worker")
-TASK_MODULES = ("sayso_gateway.imports.tasks", "sayso_reducer.tasks", "sayso_clusterer.tasks")
+TASK_MODULES = (
+    "sayso_gateway.imports.tasks",
+    "sayso_gateway.predictions.tasks",
+    "sayso_gateway.evaluations.tasks",
+    "sayso_metric.tasks",
+    "sayso_reducer.tasks",
+    "sayso_clusterer.tasks",
+)
 DRAIN_SECONDS = 5
 # The encoder retakes the GIL some fifty times a batch. At Python's default of 5 ms, one busy
 # thread beside it made it fourteen times slower.
@@ -28,13 +35,14 @@ def configure_logging() -> None:
 
 def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc: str) -> None:
     """Serve until SIGTERM or Ctrl-C. The gateway and the services can share a process."""
-    from sayso_core.database import NO_TEAM, transaction
+    from sayso_core.migrations import check_schema
 
     if "worker" in roles and len(roles) > 1:
         raise InvalidInputError("A worker needs a process of its own.")
     configure_logging()
-    with transaction(NO_TEAM):
-        pass  # refuses a missing URL or a privileged role now, and not at the first request
+    for field in ("redis_url", "service_token", *(f"{name}_address" for name in SERVICES)):
+        settings().require(field)  # now, and not at the first request
+    check_schema()
     sys.setswitchinterval(SWITCH_SECONDS)
     if "worker" in roles or "reducer" in roles:
         from sayso_reducer.loaded import warm_up
@@ -53,16 +61,16 @@ def _serve_requests(
 
     servicers = [import_module(f"sayso_{name}.servicer") for name in SERVICES if name in roles]
     server = start_server(grpc, [module.add_to for module in servicers]) if servicers else None
-    # Uvicorn raises the signal again once it has drained, so this serves both branches.
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopping.set())
-    if "gateway" in roles:
-        _serve_gateway(host, port, fd)
-    else:
-        stopping.wait()
-    if server:
-        server.stop(DRAIN_SECONDS).wait()
+    try:
+        if "gateway" in roles:
+            _serve_gateway(host, port, fd)  # it drains on a signal, and then raises that again
+        else:
+            threading.Event().wait()
+    except KeyboardInterrupt:
+        pass
+    finally:
+        if server:
+            server.stop(DRAIN_SECONDS).wait()
 
 
 def _serve_gateway(host: str, port: int, fd: int | None) -> None:

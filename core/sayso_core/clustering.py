@@ -19,7 +19,10 @@ class ClusteringSettings(BaseModel):
         None, ge=1, le=MAX_CLUSTERS, description="The number of clusters, when it is known."
     )
     threshold: float | None = Field(
-        None, ge=0, description="The height of the cut. A lower one gives more, purer clusters."
+        None,
+        ge=0,
+        allow_inf_nan=False,
+        description="The height of the cut. A lower one gives more, purer clusters.",
     )
     min_size: int = Field(
         5, ge=1, le=10**9, description="Clusters with fewer utterances go to `other`."

@@ -136,11 +136,27 @@ def transaction(scope: Scope, *, snapshot: bool = False) -> Iterator[Transaction
             yield Transaction(connection, scope)
     except psycopg.OperationalError as error:
         raise UnavailableError("PostgreSQL is unavailable. Try again shortly.") from error
+    except (psycopg.DataError, UnicodeEncodeError) as error:
+        raise InvalidInputError(
+            "The request holds a NUL character, a lone surrogate or a number out of range."
+        ) from error
+
+
+def connect(url: str) -> psycopg.Connection[TupleRow]:
+    """A connection outside the pool, for an operator's command or a check at start-up."""
+    try:
+        return psycopg.connect(url, autocommit=True, connect_timeout=CONNECTION_WAIT_SECONDS)
+    except psycopg.OperationalError as error:
+        raise UnavailableError(f"Could not connect to PostgreSQL: {error}") from error
+    except psycopg.ProgrammingError:  # its message quotes the URL, password and all
+        raise InvalidInputError(
+            "A database URL must look like postgresql://role:password@host:5432/database."
+        ) from None
 
 
 def refuse_privileged_role(url: str) -> None:
     """Raise unless row-level security binds the role that `url` signs in as."""
-    with psycopg.connect(url, connect_timeout=CONNECTION_WAIT_SECONDS) as connection:
+    with connect(url) as connection:
         privileged = connection.execute(
             "SELECT rolname FROM pg_roles"
             " WHERE rolname = current_user AND (rolsuper OR rolbypassrls)"

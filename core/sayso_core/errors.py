@@ -34,6 +34,13 @@ class UnauthenticatedError(SaysoError):
     grpc_status = "UNAUTHENTICATED"
 
 
+class ForbiddenError(SaysoError):
+    """A known caller who may not do this."""
+
+    http_status = 403
+    grpc_status = "PERMISSION_DENIED"
+
+
 class NotFoundError(SaysoError):
     """A record that does not exist, or that belongs to another team."""
 

@@ -18,6 +18,10 @@ class StoredFile:
     size: int
     digest: bytes
 
+    @property
+    def chunks(self) -> int:
+        return -(-self.size // CHUNK_BYTES)
+
 
 def save(
     db: Transaction, name: str, content: IO[bytes], *, lifetime: timedelta | None = None
@@ -64,19 +68,23 @@ def find(db: Transaction, file_id: int) -> StoredFile:
 
 def load(db: Transaction, file: StoredFile, destination: IO[bytes]) -> None:
     """Write a stored file to `destination`, a chunk at a time, and rewind that."""
-    for position in range(-(-file.size // CHUNK_BYTES)):
-        chunk = db.value(
-            """
-            SELECT data FROM file_chunks
-            WHERE project_id = %(project)s AND file_id = %(file)s AND position = %(position)s
-            """,
-            file=file.id,
-            position=position,
-        )
-        if chunk is None:
-            raise _gone(file.id)
-        destination.write(chunk)
+    for position in range(file.chunks):
+        destination.write(chunk_of(db, file, position))
     destination.seek(0)
+
+
+def chunk_of(db: Transaction, file: StoredFile, position: int) -> bytes:
+    chunk: bytes | None = db.value(
+        """
+        SELECT data FROM file_chunks
+        WHERE project_id = %(project)s AND file_id = %(file)s AND position = %(position)s
+        """,
+        file=file.id,
+        position=position,
+    )
+    if chunk is None:
+        raise _gone(file.id)
+    return chunk
 
 
 def delete(db: Transaction, file_id: int) -> None:

@@ -21,6 +21,7 @@ class Settings:
     reducer_address: str = ""
     clusterer_address: str = ""
     feedback_address: str = ""
+    metric_address: str = ""
     encoder_dir: str = ""
     threads: int = 0
     worker_slots: int = 2

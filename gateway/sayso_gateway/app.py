@@ -7,7 +7,9 @@ from fastapi.security import HTTPBearer
 
 from sayso_gateway import health
 from sayso_gateway.access.gate import Gate
+from sayso_gateway.audits import routes as audits
 from sayso_gateway.clusters import routes as clusters
+from sayso_gateway.evaluations import routes as evaluations
 from sayso_gateway.exports import routes as exports
 from sayso_gateway.families import routes as families
 from sayso_gateway.feedback import routes as feedback
@@ -16,6 +18,8 @@ from sayso_gateway.imports import routes as imports
 from sayso_gateway.jobs import endings
 from sayso_gateway.jobs import routes as jobs
 from sayso_gateway.labels import routes as labels
+from sayso_gateway.models import routes as models
+from sayso_gateway.predictions import routes as predictions
 from sayso_gateway.problems import MEDIA_TYPE, handle_errors
 from sayso_gateway.projects import routes as projects
 from sayso_gateway.rules import routes as rules
@@ -33,6 +37,10 @@ FEATURES = [
     labels,
     history,
     feedback,
+    models,
+    predictions,
+    evaluations,
+    audits,
     jobs,
 ]
 

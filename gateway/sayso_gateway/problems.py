@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from http import HTTPStatus
 
-import psycopg
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -30,15 +29,14 @@ def handle_errors(app: FastAPI) -> None:
         return problem(error.status_code, error.detail, error.headers)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> Response:
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        if error.body and "json" not in request.headers.get("content-type", ""):
+            return problem(415, "Send the body as JSON, with `Content-Type: application/json`.")
         return problem(422, explain_invalid_fields(error.errors()))
 
-    @app.exception_handler(psycopg.DataError)
     @app.exception_handler(UnicodeEncodeError)
-    async def unstorable(_: Request, __: Exception) -> Response:
-        return problem(
-            422, "The request holds a NUL character, a lone surrogate or a number out of range."
-        )
+    async def unencodable(_: Request, __: Exception) -> Response:
+        return problem(422, "The request holds half of a surrogate pair, which is not text.")
 
     @app.exception_handler(Exception)
     async def unexpected(_: Request, __: Exception) -> Response:

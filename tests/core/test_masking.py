@@ -183,3 +183,17 @@ def test_the_end_of_a_long_repetitive_text_is_masked(piece):
 def test_importing_does_not_load_the_dictionary():
     script = "import sys, sayso_core.masking; sys.exit('spellchecker' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("my name is [noise] Zbigniew Kowalczyk", "my name is [name]"),
+        ("my name is <unk> zbigniew", "my name is [name]"),
+        ("my pin is one two (inaudible) three four", "my pin is [number]"),
+        ("jo dot li [background noise] [cough] at example dot com", "[email]"),
+        ("my bill [noise] is wrong (again)", "my bill [noise] is wrong (again)"),
+    ],
+)
+def test_a_transcribers_note_does_not_hide_a_detail(text, masked):
+    assert mask(text) == masked

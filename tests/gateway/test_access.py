@@ -30,6 +30,7 @@ def test_no_route_is_open(http):
 def test_no_route_shows_a_project_or_job_to_another_team(http, project, calls_csv, new_token):
     project.import_files(calls_csv)
     project.cluster()
+    project.train()
     job = http.get(f"/v1/projects/{project.id}/jobs").json()["items"][0]["id"]
     stranger = {"Authorization": f"Bearer {new_token()}"}
     for method, path in ROUTES:
@@ -37,7 +38,8 @@ def test_no_route_shows_a_project_or_job_to_another_team(http, project, calls_cs
             url = re.sub(
                 r"{\w+}", "1", path.replace("{project}", str(project.id)).replace("{job}", str(job))
             )
-            assert http.request(method, url, headers=stranger).status_code == 404, (method, path)
+            reply = http.request(method, url, headers=stranger, json={"texts": ["my card"]})
+            assert reply.status_code == 404, (method, path)
     assert http.get("/v1/projects", headers=stranger).json()["items"] == []
     assert project.details().utterances == 21
 

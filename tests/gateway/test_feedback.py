@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from sayso_core.errors import InvalidInputError
@@ -143,3 +145,23 @@ def test_an_empty_project_has_nothing_to_find(project, write_csv):
     type_id = project.create_type("anything").id
     assert project.search("card").items == project.candidates(type_id).items == []
     assert project.coverage().utterances == 0
+
+
+def test_words_that_the_rules_fold_away_are_still_found(project, write_csv):
+    project.import_files(
+        write_csv(["text"], [["I need help with a refund"], ["I paid fifty dollars"]])
+    )
+    assert texts(project.search("help refund", mode="words")) == ["I need help with a refund"]
+    assert texts(project.search("dollars paid", mode="words")) == ["I paid fifty dollars"]
+
+
+def test_many_searches_at_once_do_not_wait_on_each_other_for_ever(corpus):
+    with ThreadPoolExecutor(50) as pool:
+        assert {found.utterances for found in pool.map(corpus.search, ["card"] * 100)} == {8}
+
+
+def test_appending_keeps_the_small_talk_marks_in_the_coverage(corpus, write_csv):
+    corpus.cluster()
+    corpus.mark_small_talk(corpus.clusters()[1].id)
+    corpus.import_files(write_csv(["text"], [["where is my parcel"]]))
+    assert (corpus.coverage().small_talk, corpus.coverage().next_types[0].cluster) == (13, 1)

@@ -102,3 +102,19 @@ def test_changes_at_the_same_time_are_all_kept_in_one_order(corpus):
         changes = list(pool.map(lambda id_: corpus.label(type_id, accept=some(id_)), range(1, 17)))
     assert sorted(change.revision for change in changes) == list(range(2, 18))
     assert corpus.types()[0].accepted == 16
+
+
+def test_an_undo_does_not_overrule_a_later_none_of_the_types(corpus, colleague):
+    type_id = corpus.create_type("a", accept=some(1)).id
+    cleared = corpus.label(type_id, clear=some(1)).revision
+    colleague.label_none(some(1))
+    with pytest.raises(ConflictError, match="colleague"):
+        corpus.undo(cleared)
+
+
+def test_an_undo_does_not_invent_a_none_of_the_types(project, calls_csv):
+    project.import_files(calls_csv)
+    added = project.label(2, accept=some(1)).revision
+    project.label(1, clear=some(1))
+    project.undo(added)
+    assert not next(project.utterances()).complete

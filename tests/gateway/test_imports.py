@@ -14,7 +14,7 @@ def labels(scope):
         rows = db.execute("""
             SELECT text, string_agg(coalesce(name, '.'), ' ' ORDER BY name)
             FROM labels JOIN utterances ON utterances.id = utterance_id
-                LEFT JOIN types ON types.id = type_id
+                LEFT JOIN types ON types.id = type_id AND types.removed_in IS NULL
             WHERE labels.removed_in IS NULL GROUP BY text
         """)
         return dict(rows.fetchall())
@@ -130,3 +130,27 @@ def test_a_form_is_not_mistaken_for_a_file(http, project):
     reply = http.post(f"/v1/projects/{project.id}/uploads", files={"file": b"text\nhello"})
     assert reply.status_code == 422
     assert "--data-binary" in reply.json()["detail"]
+
+
+@pytest.mark.parametrize("options", [{}, {"id_column": "id"}], ids=["appended", "matched"])
+def test_a_later_export_does_not_reverse_merges_and_renames(project, scope, write_csv, options):
+    header, rows = ["id", "text", "label"], [(1, "a", "lost"), (2, "b", "stolen"), (3, "c", "bill")]
+    project.import_files(write_csv(header, rows), **options)
+    project.merge_types(1, [2], name="gone")
+    project.edit_type(3, name="billing")
+    project.import_files(write_csv(header, [*rows, (4, "d", "stolen")]), **options)
+    assert [each.name for each in project.types()] == ["gone", "billing"]
+    assert {text: names.split()[0] for text, names in labels(scope).items()} == {
+        "a": "gone",
+        "b": "gone",
+        "c": "billing",
+        "d": "gone",
+    }
+
+
+def test_an_unchanged_cell_does_not_bring_back_a_label_that_was_cleared(project, scope, write_csv):
+    header, rows = ["id", "text", "label"], [(1, "a", "lost")]
+    project.import_files(write_csv(header, rows), id_column="id")
+    project.label(1, clear={"utterances": [1]})
+    project.import_files(write_csv(header, [*rows, (2, "b", "")]), id_column="id")
+    assert labels(scope) == {}

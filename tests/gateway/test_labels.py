@@ -64,7 +64,8 @@ def test_adding_a_type_never_removes_another(project, calls_csv, state):
     project.import_files(calls_csv)
     slow = next(each.id for each in project.types() if each.name == "slow_internet")
     urgent = project.create_type("urgent", accept={"utterances": [1]}).id
-    project.label(slow, accept=[project.search("I lost my card").items[0].family])
+    assert project.label(slow, accept={"search": {"q": "lost"}}).effect.labels_added == 0
+    project.label(slow, accept={"utterances": [1]})
     assert [name for (id_, name), yes in state()[1].items() if id_ == 1 and yes] == [
         "lost_card",
         "slow_internet",

@@ -46,12 +46,12 @@ def test_a_bad_grammar_is_refused_with_its_place(project):
     assert project.rules().version == 1
 
 
-def test_the_language_picks_the_stemmer_but_never_discards_edits(client, project):
+def test_the_language_picks_the_stemmer_but_never_discards_edits(project):
     def terms():
         return [analysis.terms for analysis in project.analyze(["Rechnungen", "Rechnung"])]
 
     assert terms()[0] != terms()[1]
-    client.project("calls", language="de")
+    project.set_language("de")
     assert terms()[0] == terms()[1]
     project.set_rules(edited(project, fillers=("tja",)))
     with pytest.raises(ConflictError, match="its own rules"):

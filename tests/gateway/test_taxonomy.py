@@ -77,8 +77,22 @@ def test_a_dry_run_gives_the_exact_counts_and_changes_nothing(corpus, state):
     preview = corpus.merge_types(a, [b], dry_run=True)
     assert (state(), preview.revision, corpus.details().revision) == (before, None, 2)
     assert preview.effect == corpus.merge_types(a, [b]).effect
-    assert (preview.effect.types, preview.effect.utterances, preview.effect.labels_added) == (
-        1,
-        3,
-        2,
-    )
+    assert (preview.effect.utterances, preview.effect.labels_added) == (3, 2)
+
+
+def test_the_noes_of_complete_utterances_follow_a_split_but_not_a_merge(project, calls_csv):
+    def rejected(type_id):
+        return project.search(type=type_id, state="rejected").utterances
+
+    project.import_files(calls_csv)
+    [part] = project.split_type(1, {"part": {"utterances": [1]}}).effect.new_types
+    assert rejected(part) == 20
+    project.merge_types(part, [project.create_type("never judged").id])
+    assert rejected(part) == 0
+
+
+def test_the_parts_of_a_split_may_not_overlap(corpus):
+    with pytest.raises(InvalidInputError, match="overlaps"):
+        corpus.split_type(
+            create(corpus, "all", 1, 2), {"a": {"utterances": [1]}, "b": {"utterances": [1, 2]}}
+        )

@@ -38,17 +38,14 @@ class Client:
     def project(
         self, name: str, *, create: bool = False, language: str | None = None
     ) -> ProjectClient:
-        """The project with this name. A `language` is set on it, whether it is new or not."""
+        """The project with this name. `language` is for one that has to be created."""
         if create:
             with suppress(ConflictError):
                 return self.create_project(name, language=language or "en")
         found = next(self._transport.items(Project, "/projects", name=name), None)
         if found is None:
             raise NotFoundError(f"There is no project named {name!r}; `sayso projects` lists them.")
-        project = ProjectClient(self._transport, found)
-        if language:
-            project.set_language(language)
-        return project
+        return ProjectClient(self._transport, found)
 
 
 @contextmanager

@@ -4,25 +4,19 @@ from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
+from sayso.client.models import ModelCalls
 from sayso.client.taxonomy import TaxonomyCalls
-from sayso.client.transport import Transport
 from sayso_core.rules import RuleSet
 from sayso_gateway.clusters.schemas import Cluster, Clustering, Purity
 from sayso_gateway.families.schemas import Family, Reduction, Utterance
-from sayso_gateway.imports.schemas import ImportOutcome, Upload
+from sayso_gateway.imports.schemas import ImportOutcome
 from sayso_gateway.projects.schemas import Project
-from sayso_gateway.rules.schemas import Analyses, Analysis, Rules, RuleVersion
+from sayso_gateway.rules.schemas import Analyses, Analysis, Rules
 
 RESULT_FILES = ("utterances.csv", "families.csv", "clusters.csv", "report.html")
 
 
-class ProjectClient(TaxonomyCalls):
-    def __init__(self, transport: Transport, project: Project) -> None:
-        self.id = project.id
-        self.name = project.name
-        self._transport = transport
-        self._path = f"/projects/{project.id}"
-
+class ProjectClient(TaxonomyCalls, ModelCalls):
     def details(self) -> Project:
         return self._transport.get(Project, self._path)
 
@@ -38,7 +32,7 @@ class ProjectClient(TaxonomyCalls):
 
     def import_files(self, *paths: str | PathLike[str], **options: object) -> list[ImportOutcome]:
         """Import all of the files or none. The options are those of `sayso import`."""
-        body = {"uploads": [self._upload(Path(path)) for path in paths], "options": options}
+        body = {"uploads": [self._upload(path) for path in paths], "options": options}
         return self._transport.run("POST", f"{self._path}/imports", body).imports
 
     def utterances(self) -> Iterator[Utterance]:
@@ -53,9 +47,9 @@ class ProjectClient(TaxonomyCalls):
         self._transport.run("PUT", f"{self._path}/rules", body)
         return self.reduction()
 
-    def set_language(self, language: str) -> RuleVersion:
-        body = {"language": language}
-        return self._transport.call(RuleVersion, "PUT", f"{self._path}/language", json=body)
+    def set_language(self, language: str) -> None:
+        """Switch to a language's built-in rules, and find the families again."""
+        self._transport.run("PUT", f"{self._path}/language", {"language": language})
 
     def analyze(self, texts: Sequence[str], rules: RuleSet | None = None) -> list[Analysis]:
         """Tokens, entities and family keys under the project's rules, or under `rules`."""
@@ -109,19 +103,3 @@ class ProjectClient(TaxonomyCalls):
 
     def _of(self, clustering: Clustering | None) -> str:
         return f"{self._path}/clusterings/{(clustering or self.clustering()).id}"
-
-    def _upload(self, path: Path) -> int:
-        # A name that is not valid Unicode only labels the import, so it may lose a character.
-        name = path.name.encode(errors="replace").decode()
-        with path.open("rb") as file:
-            # A declared size lets the gateway refuse a huge file at once; a pipe has none.
-            chunks = iter(lambda: file.read(1 << 20), b"")
-            size = {"Content-Length": str(path.stat().st_size)} if path.is_file() else {}
-            return self._transport.call(
-                Upload,
-                "POST",
-                f"{self._path}/uploads",
-                params={"name": name},
-                content=chunks,
-                headers=size,
-            ).id

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sayso.client.transport import Transport
+from sayso.client.calls import ProjectCalls
 from sayso_gateway.families.schemas import Utterance
 from sayso_gateway.feedback.schemas import (
     Candidates,
@@ -21,11 +21,8 @@ Selected = Sequence[int] | Selection | dict[str, Any]
 """Family ids, or any of `utterances`, `families`, `clusters`, `search` and `except_families`."""
 
 
-class TaxonomyCalls:
+class TaxonomyCalls(ProjectCalls):
     """Part of `ProjectClient`. With `dry_run`, a change is only counted."""
-
-    _transport: Transport
-    _path: str
 
     def search(self, q: str = "", **options: object) -> SearchResults:
         """The options are those of the REST call: `mode`, `limit`, `cursor` and the filters."""

@@ -31,8 +31,12 @@ LOOPBACK = {"127.0.0.1", "::1", "localhost"}
 
 class Transport:
     def __init__(self, url: str, token: str, on_progress: OnProgress | None) -> None:
-        if not url.startswith(("http://", "https://")):
-            raise InvalidInputError(f"The URL {url!r} must start with http:// or https://.")
+        try:
+            address = httpx.URL(url)
+        except httpx.InvalidURL:
+            address = httpx.URL()
+        if address.scheme not in ("http", "https"):
+            raise InvalidInputError(f"{url!r} is not a URL such as https://sayso.example.com.")
         self._url = url
         self._on_progress = on_progress or (lambda _: None)
         self._http = httpx.Client(
@@ -40,7 +44,7 @@ class Transport:
             headers={"Authorization": f"Bearer {token.strip()}"},
             timeout=httpx.Timeout(300, connect=10),
             # A proxy named in the environment must not see what is meant for this machine.
-            trust_env=httpx.URL(url).host not in LOOPBACK,
+            trust_env=address.host not in LOOPBACK,
         )
 
     def close(self) -> None:

@@ -13,6 +13,7 @@ from sayso_core.figures import counted
 from sayso_gateway.imports.reading.options import ImportOptions
 
 if TYPE_CHECKING:
+    from sayso.client import ProjectClient
     from sayso_gateway.imports.schemas import ImportOutcome
 
 FILE_HELP = "CSV, TSV, plain lines, JSON, JSON Lines or xlsx, perhaps gzipped."
@@ -29,6 +30,10 @@ def add_import_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--language", metavar="CODE", help="Picks the stemmer and rules. A new project has en."
     )
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
     add_fields(parser, "reading the files (needed only where a file is ambiguous)", ImportOptions)
 
 
@@ -38,7 +43,7 @@ def import_files(options: Namespace) -> None:
     check_files(options.files)
     with client_with_progress() as client:
         project = client.project(options.project, create=True, language=options.language)
-        imports = project.import_files(*options.files, **reading)
+        imports = import_into(project, options, reading)
         reduction = project.reduction()
     total = (
         f"The project {project.name} holds {counted(reduction.utterances, 'utterance')} in "
@@ -46,6 +51,16 @@ def import_files(options: Namespace) -> None:
     )
     summary = {"project": project.id, "name": project.name, **import_summary(imports)}
     report(options, summary | {"reduction": reduction}, [*import_lines(imports), total])
+
+
+def import_into(
+    project: "ProjectClient", options: Namespace, reading: dict[str, object]
+) -> list["ImportOutcome"]:
+    """The language changes last, so that a refused file leaves the project as it was."""
+    imports = project.import_files(*options.files, **reading) if options.files else []
+    if options.language:
+        project.set_language(options.language)
+    return imports
 
 
 def check_files(paths: list[Path]) -> None:
@@ -77,5 +92,9 @@ def import_lines(imports: list["ImportOutcome"]) -> Iterator[str]:
             facts.append(counted(file.conversations, "call"))
         if file.other_turns:
             facts.append(f"{counted(file.other_turns, 'turn')} of agents kept but not mined")
-        facts += [f"{counted(rows, 'row')} skipped ({why})" for why, rows in file.skipped.items()]
+        facts += skipped_facts(file.skipped)
         yield f"{file.name}: {', '.join(facts)}."
+
+
+def skipped_facts(skipped: dict[str, int]) -> list[str]:
+    return [f"{counted(rows, 'row')} skipped ({why})" for why, rows in skipped.items()]

@@ -1,6 +1,6 @@
 """`sayso mine` and `sayso small-talk`."""
 
-import secrets
+import random
 import shlex
 from argparse import Namespace
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def mine(options: Namespace) -> None:
     _check_paths(options)
     with client_with_progress() as client:
         with _project(client, options) as project:
-            imports = project.import_files(*options.files, **reading) if options.files else []
+            imports = importing.import_into(project, options, reading)
         clustering = project.cluster(**settings)
         clusters, purity = project.clusters(clustering), project.purity(clustering)
         files = project.save_results(options.out, clustering, mask=masked) if options.out else []
@@ -107,7 +107,7 @@ def _project(client: "Client", options: Namespace) -> Iterator["ProjectClient"]:
         yield client.project(options.project, create=bool(options.files), language=options.language)
         return
     stem = "".join(filter(str.isprintable, options.files[0].name.partition(".")[0][:100]))
-    name = f"{stem or 'project'}-{secrets.token_hex(3)}"
+    name = f"{stem or 'project'}-{''.join(random.choices('bcdfghjkmnpqrstvwxz', k=5))}"
     project = client.create_project(name, language=options.language or "en")
     try:
         yield project

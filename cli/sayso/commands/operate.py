@@ -2,10 +2,12 @@
 
 from argparse import Namespace
 from contextlib import ExitStack, suppress
+from urllib.parse import urlsplit
 
 from sayso.commands.arguments import Commands, add_command, add_group
 from sayso.commands.terminal import report
 from sayso.roles import ROLES
+from sayso_core.errors import InvalidInputError
 from sayso_core.settings import configure, settings
 
 DEFAULT_PORT = 8000
@@ -31,7 +33,12 @@ def register(commands: Commands) -> None:
     tokens = add_group(commands, "token", "Make tokens for the REST API.")
     parser = add_command(tokens, "create", create_token)
     parser.add_argument("--team", default="default", help="It is created if need be.")
-    parser.add_argument("--name", default="token", help="Shown as the author of its changes.")
+    parser.add_argument(
+        "--name", help="Shown as the author of its changes. By default, a unique one."
+    )
+    parser.add_argument(
+        "--predict-only", action="store_true", help="For a system that only routes."
+    )
 
 
 def port(text: str) -> int:
@@ -72,11 +79,19 @@ def create_token(options: Namespace) -> None:
     """Make a token, in SAYSO_DATABASE_URL or else in the local stack. It is shown only once."""
     from sayso.local.stack import local_stack
     from sayso_core.database import close_pool
+    from sayso_core.migrations import check_schema
     from sayso_gateway.access import tokens
 
     with ExitStack() as use:
         if not settings().database_url:
-            configure(database_url=use.enter_context(local_stack()).database_url)
+            stack = use.enter_context(local_stack())
+            if settings().url and urlsplit(settings().url).port != urlsplit(stack.url).port:
+                raise InvalidInputError(
+                    f"A token for {settings().url} is made in its database: set "
+                    "SAYSO_DATABASE_URL. For the local stack, unset SAYSO_URL."
+                )
+            configure(database_url=stack.database_url)
+        check_schema()
         use.callback(close_pool)
-        token = tokens.create_token(options.team, options.name)
+        token = tokens.create_token(options.team, options.name, predict_only=options.predict_only)
     report(options, {"token": token, "team": options.team}, [token])

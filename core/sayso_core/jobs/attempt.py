@@ -4,7 +4,6 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from psycopg.types.json import Jsonb
 
@@ -25,13 +24,14 @@ class Attempt:
     """Holds a job's lease while its task runs, and fences that task's writes.
 
     A task writes only inside `writing()`, and fills `result` inside `finishing()`: its outcome
-    and the job's success become visible in the same commit.
+    and the job's success become visible in the same commit. `result` starts as the results of the
+    jobs that this one waited for.
     """
 
     def __init__(self, claim: queue.Claim) -> None:
         self.claim = claim
         self.scope = Scope(claim.team_id, claim.project_id)
-        self.result: dict[str, Any] = {}
+        self.result = dict(claim.inherited)
         self._progress: dict[str, object] | None = None
         self._superseded = False
         self._over = threading.Event()
@@ -51,19 +51,12 @@ class Attempt:
 
     @contextmanager
     def finishing(self) -> Iterator[Transaction]:
-        """The task's last transaction. The job's result includes those of the jobs before it."""
+        """The task's last transaction."""
         with transaction(self.scope) as db:
             yield db
             self._update(
                 db,
-                """
-                state = 'succeeded', ended_at = clock_timestamp(), progress = NULL,
-                result = %(result)s || (
-                    SELECT coalesce(jsonb_object_agg(key, value), '{}')
-                    FROM jobs earlier, jsonb_each(earlier.result)
-                    WHERE earlier.id = ANY(jobs.after) AND NOT %(result)s ? key
-                )
-                """,
+                "state = 'succeeded', ended_at = clock_timestamp(), result = %(result)s",
                 result=Jsonb(self.result),
             )
 

@@ -38,6 +38,7 @@ class Claim:
     arguments: dict[str, Any]
     attempt: int
     losses: int
+    inherited: dict[str, Any]  # the results of the jobs that it waited for
 
 
 def submit(
@@ -79,7 +80,10 @@ def claim(kinds: Sequence[str], *, take_lost: bool = True) -> Claim | None:
                     id
                 LIMIT 1
             )
-            RETURNING id, team_id, project_id, kind, arguments, attempt, losses
+            RETURNING id, team_id, project_id, kind, arguments, attempt, losses, (
+                SELECT coalesce(jsonb_object_agg(key, value), '{{}}')
+                FROM jobs earlier, jsonb_each(earlier.result) WHERE earlier.id = ANY(jobs.after)
+            ) AS inherited
             """,
             lease=LEASE,
             kinds=list(kinds),

@@ -15,6 +15,8 @@ __all__ = ["TAGS", "mask"]
 
 TAGS = ("[phone]", "[email]", "[date]", "[name]", "[number]")
 
+_NOTE = r"[\[<({*]/?[^\W\d]{2,20}(?:[ -][^\W\d]{2,20}){0,2}/?[\]>)}*]"  # [noise], (long pause)
+_ANNOTATION = re.compile(rf" ?(?:(?!{'|'.join(map(re.escape, TAGS))}){_NOTE} ?)+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -23,6 +25,16 @@ def mask(text: str) -> str:
 
     Masking a masked text changes nothing. Time is linear in the length of the text.
     """
+    masked = _mask(text)
+    # A transcriber's note can stand in the middle of a detail, and then has to go with it.
+    while (bare := _ANNOTATION.sub(" ", masked).strip()) != masked.strip():
+        if (again := _mask(bare)) == bare:
+            break
+        masked = again
+    return masked
+
+
+def _mask(text: str) -> str:
     # Most stages need a telltale word, so one look at the words spares most of the scanning.
     words = set(_LETTERS.findall(text.lower()))
     text = mask_emails(text, words)

@@ -2,6 +2,8 @@
 
 from alembic import op
 
+IN_PROJECT = "FOREIGN KEY (team_id, project_id) REFERENCES projects ON DELETE CASCADE"
+
 
 def create_team_table(name: str, definition: str) -> None:
     """Create a table with a `team_id` column, whose rows only that team can see or write."""

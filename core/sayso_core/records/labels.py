@@ -12,7 +12,7 @@ from sayso_core.taxonomy import Types, TypeState
 def live_types(db: Transaction) -> dict[int, TypeState]:
     rows = db.execute(
         """
-        SELECT id, name, description, parent_id, origin FROM types
+        SELECT id, name, description, parent_id, since, origin FROM types
         WHERE project_id = %(project)s AND removed_in IS NULL ORDER BY id
         """
     )
@@ -25,14 +25,6 @@ def require_type(types: Types, type_id: int) -> TypeState:
             f"The project has no type {type_id}. It may have been merged or deleted."
         )
     return types[type_id]
-
-
-def creation_revisions(db: Transaction) -> dict[int, int]:
-    """The revision at which each type was first made."""
-    rows = db.execute(
-        "SELECT id, min(added_in) FROM types WHERE project_id = %(project)s GROUP BY id"
-    )
-    return dict(rows.fetchall())
 
 
 def single_labels(db: Transaction) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

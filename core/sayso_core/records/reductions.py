@@ -59,7 +59,9 @@ def latest_reduction(db: Transaction) -> Reduction | None:
 def current_reduction(db: Transaction) -> Reduction:
     if reduction := latest_reduction(db):
         return reduction
-    raise ConflictError("The project has no families yet. Import a file, and wait for its job.")
+    raise ConflictError(
+        "The project has no families yet. Import a file or, if you have, mine the project."
+    )
 
 
 def load_families(db: Transaction, reduction_id: int, ids: Sequence[int] | None = None) -> Families:

@@ -26,6 +26,10 @@ def stored_keys(db: Transaction, encoder: str) -> dict[int, NDArray[np.int64]]:
     return {chunk: np.frombuffer(keys, KEY_TYPE) for chunk, keys in chunks}
 
 
+def all_stored_keys(db: Transaction, encoder: str) -> NDArray[np.int64]:
+    return np.concatenate([np.empty(0, np.int64), *stored_keys(db, encoder).values()])
+
+
 def load_vectors(db: Transaction, encoder: str, keys: NDArray[np.int64]) -> NDArray[np.float32]:
     """A unit row for each key. Only the chunks that hold one are fetched, one at a time."""
     vectors = np.empty((0, 0), np.float32)

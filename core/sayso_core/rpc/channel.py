@@ -14,6 +14,11 @@ TOKEN_HEADER = "x-sayso-service-token"
 EXPLAINED = ("x-sayso-explained", "1")
 """The trailer of an error whose message is for the user, as gRPC's own are not."""
 
+PASSING = {
+    grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.DEADLINE_EXCEEDED,
+    grpc.StatusCode.RESOURCE_EXHAUSTED,
+}
 DEADLINE_SECONDS = 60
 MESSAGE_LIMITS = [
     ("grpc.max_receive_message_length", 64 << 20),
@@ -61,7 +66,7 @@ class _Caller(grpc.UnaryUnaryClientInterceptor):
                 return SaysoError(f"The {self._service} has another SAYSO_SERVICE_TOKEN.")
             case code if EXPLAINED in (call.trailing_metadata() or ()):
                 return error_for_grpc_status(code.name)(call.details())
-            case grpc.StatusCode.UNAVAILABLE | grpc.StatusCode.DEADLINE_EXCEEDED:
+            case code if code in PASSING:
                 return UnavailableError(f"The {self._service} service is unavailable.")
             case _:
                 return SaysoError(f"The {self._service} service failed: {call.details()}")

@@ -15,7 +15,9 @@ from sayso_core.rpc.channel import EXPLAINED, MESSAGE_LIMITS, TOKEN_HEADER
 from sayso_core.settings import settings
 from sayso_core.v1 import common_pb2
 
-THREADS = 16
+# Services that share a process call each other, so a call that queued for a thread could wait for
+# ever behind its own callers. Threads start as needed, and past this many a call is refused.
+THREADS = 512
 HEALTH_SERVICE = "/grpc.health.v1.Health/"
 # gRPC drops replies whose trailers pass 8 kB, and escaping can make a character twelve bytes.
 MAX_ERROR_LENGTH = 600
@@ -27,6 +29,7 @@ def start_server(address: str, services: Iterable[Callable[[grpc.Server], None]]
     """Serve on `address`. Each of `services` adds its servicer to the server."""
     server = grpc.server(
         ThreadPoolExecutor(THREADS, thread_name_prefix="grpc"),
+        maximum_concurrent_rpcs=THREADS,
         interceptors=[_Guard(settings().require("service_token"))],
         options=[*MESSAGE_LIMITS, ("grpc.so_reuseport", 0)],
     )

@@ -7,6 +7,7 @@ from sayso_core.rpc.channel import channel
 from sayso_core.v1 import common_pb2
 from sayso_core.v1.clusterer_pb2_grpc import ClustererStub
 from sayso_core.v1.feedback_pb2_grpc import FeedbackStub
+from sayso_core.v1.metric_pb2_grpc import MetricStub
 from sayso_core.v1.reducer_pb2_grpc import ReducerStub
 
 
@@ -23,6 +24,11 @@ def clusterer() -> ClustererStub:
 @cache
 def feedback() -> FeedbackStub:
     return FeedbackStub(channel("feedback"))
+
+
+@cache
+def metric() -> MetricStub:
+    return MetricStub(channel("metric"))
 
 
 def scope_message(scope: Scope) -> common_pb2.Scope:

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from sayso_core.v1 import common_pb2 as sayso__core_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bsayso_core/v1/reducer.proto\x12\x08sayso.v1\x1a\x1asayso_core/v1/common.proto\"\'\n\x13\x44\x65\x66\x61ultRulesRequest\x12\x10\n\x08language\x18\x01 \x01(\t\"\x15\n\x05Rules\x12\x0c\n\x04json\x18\x01 \x01(\t\"\x82\x01\n\x0e\x41nalyzeRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x16\n\x0crule_version\x18\x02 \x01(\x05H\x00\x12 \n\x05\x64raft\x18\x03 \x01(\x0b\x32\x0f.sayso.v1.RulesH\x00\x12\r\n\x05texts\x18\x04 \x03(\tB\x07\n\x05rules\"1\n\x05Token\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\"A\n\x06\x45ntity\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x05\"\x85\x01\n\x08\x41nalysis\x12\x1f\n\x06tokens\x18\x01 \x03(\x0b\x32\x0f.sayso.v1.Token\x12\"\n\x08\x65ntities\x18\x02 \x03(\x0b\x32\x10.sayso.v1.Entity\x12\r\n\x05terms\x18\x03 \x03(\t\x12\x12\n\nfamily_key\x18\x04 \x01(\t\x12\x11\n\tto_encode\x18\x05 \x01(\t\"4\n\x0c\x41nalyzeReply\x12$\n\x08\x61nalyses\x18\x01 \x03(\x0b\x32\x12.sayso.v1.Analysis\"/\n\rEncodeRequest\x12\x0f\n\x07\x65ncoder\x18\x01 \x01(\t\x12\r\n\x05texts\x18\x02 \x03(\t\"\x1e\n\x0b\x45ncodeReply\x12\x0f\n\x07vectors\x18\x01 \x01(\x0c\">\n\rReduceRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\r\n\x05\x61\x66ter\x18\x02 \x03(\x03\x32\xfb\x01\n\x07Reducer\x12>\n\x0c\x44\x65\x66\x61ultRules\x12\x1d.sayso.v1.DefaultRulesRequest\x1a\x0f.sayso.v1.Rules\x12;\n\x07\x41nalyze\x12\x18.sayso.v1.AnalyzeRequest\x1a\x16.sayso.v1.AnalyzeReply\x12\x38\n\x06\x45ncode\x12\x17.sayso.v1.EncodeRequest\x1a\x15.sayso.v1.EncodeReply\x12\x39\n\x06Reduce\x12\x17.sayso.v1.ReduceRequest\x1a\x16.sayso.v1.JobReferenceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bsayso_core/v1/reducer.proto\x12\x08sayso.v1\x1a\x1asayso_core/v1/common.proto\"\'\n\x13\x44\x65\x66\x61ultRulesRequest\x12\x10\n\x08language\x18\x01 \x01(\t\"\x15\n\x05Rules\x12\x0c\n\x04json\x18\x01 \x01(\t\"\xb3\x01\n\x0e\x41nalyzeRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x16\n\x0crule_version\x18\x02 \x01(\x05H\x00\x12 \n\x05\x64raft\x18\x03 \x01(\x0b\x32\x0f.sayso.v1.RulesH\x00\x12\r\n\x05texts\x18\x04 \x03(\t\x12\r\n\x05spans\x18\x05 \x01(\x08\x12\x14\n\x07\x65ncoder\x18\x06 \x01(\tH\x01\x88\x01\x01\x42\x07\n\x05rulesB\n\n\x08_encoder\"1\n\x05Token\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\"A\n\x06\x45ntity\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12\r\n\x05start\x18\x03 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x04 \x01(\x05\"\x99\x01\n\x08\x41nalysis\x12\x1f\n\x06tokens\x18\x01 \x03(\x0b\x32\x0f.sayso.v1.Token\x12\"\n\x08\x65ntities\x18\x02 \x03(\x0b\x32\x10.sayso.v1.Entity\x12\r\n\x05terms\x18\x03 \x03(\t\x12\x12\n\nfamily_key\x18\x04 \x01(\t\x12\x11\n\tto_encode\x18\x05 \x01(\t\x12\x12\n\nnormalized\x18\x06 \x01(\t\"E\n\x0c\x41nalyzeReply\x12$\n\x08\x61nalyses\x18\x01 \x03(\x0b\x32\x12.sayso.v1.Analysis\x12\x0f\n\x07vectors\x18\x02 \x01(\x0c\"/\n\rEncodeRequest\x12\x0f\n\x07\x65ncoder\x18\x01 \x01(\t\x12\r\n\x05texts\x18\x02 \x03(\t\"\x1e\n\x0b\x45ncodeReply\x12\x0f\n\x07vectors\x18\x01 \x01(\x0c\">\n\rReduceRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\r\n\x05\x61\x66ter\x18\x02 \x03(\x03\x32\xfb\x01\n\x07Reducer\x12>\n\x0c\x44\x65\x66\x61ultRules\x12\x1d.sayso.v1.DefaultRulesRequest\x1a\x0f.sayso.v1.Rules\x12;\n\x07\x41nalyze\x12\x18.sayso.v1.AnalyzeRequest\x1a\x16.sayso.v1.AnalyzeReply\x12\x38\n\x06\x45ncode\x12\x17.sayso.v1.EncodeRequest\x1a\x15.sayso.v1.EncodeReply\x12\x39\n\x06Reduce\x12\x17.sayso.v1.ReduceRequest\x1a\x16.sayso.v1.JobReferenceb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,21 +37,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RULES']._serialized_start=110
   _globals['_RULES']._serialized_end=131
   _globals['_ANALYZEREQUEST']._serialized_start=134
-  _globals['_ANALYZEREQUEST']._serialized_end=264
-  _globals['_TOKEN']._serialized_start=266
-  _globals['_TOKEN']._serialized_end=315
-  _globals['_ENTITY']._serialized_start=317
-  _globals['_ENTITY']._serialized_end=382
-  _globals['_ANALYSIS']._serialized_start=385
-  _globals['_ANALYSIS']._serialized_end=518
-  _globals['_ANALYZEREPLY']._serialized_start=520
-  _globals['_ANALYZEREPLY']._serialized_end=572
-  _globals['_ENCODEREQUEST']._serialized_start=574
-  _globals['_ENCODEREQUEST']._serialized_end=621
-  _globals['_ENCODEREPLY']._serialized_start=623
-  _globals['_ENCODEREPLY']._serialized_end=653
-  _globals['_REDUCEREQUEST']._serialized_start=655
-  _globals['_REDUCEREQUEST']._serialized_end=717
-  _globals['_REDUCER']._serialized_start=720
-  _globals['_REDUCER']._serialized_end=971
+  _globals['_ANALYZEREQUEST']._serialized_end=313
+  _globals['_TOKEN']._serialized_start=315
+  _globals['_TOKEN']._serialized_end=364
+  _globals['_ENTITY']._serialized_start=366
+  _globals['_ENTITY']._serialized_end=431
+  _globals['_ANALYSIS']._serialized_start=434
+  _globals['_ANALYSIS']._serialized_end=587
+  _globals['_ANALYZEREPLY']._serialized_start=589
+  _globals['_ANALYZEREPLY']._serialized_end=658
+  _globals['_ENCODEREQUEST']._serialized_start=660
+  _globals['_ENCODEREQUEST']._serialized_end=707
+  _globals['_ENCODEREPLY']._serialized_start=709
+  _globals['_ENCODEREPLY']._serialized_end=739
+  _globals['_REDUCEREQUEST']._serialized_start=741
+  _globals['_REDUCEREQUEST']._serialized_end=803
+  _globals['_REDUCER']._serialized_start=806
+  _globals['_REDUCER']._serialized_end=1057
 # @@protoc_insertion_point(module_scope)

@@ -66,8 +66,14 @@ class AnalyzeRequest(_message.Message):
     RULE_VERSION_FIELD_NUMBER: _builtins.int
     DRAFT_FIELD_NUMBER: _builtins.int
     TEXTS_FIELD_NUMBER: _builtins.int
+    SPANS_FIELD_NUMBER: _builtins.int
+    ENCODER_FIELD_NUMBER: _builtins.int
     rule_version: _builtins.int
     """A stored version of the project's rules."""
+    spans: _builtins.bool
+    """Also give tokens and entities, which cost more than all the rest."""
+    encoder: _builtins.str
+    """Also give each text's vector, from this revision of the encoder."""
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
@@ -83,13 +89,20 @@ class AnalyzeRequest(_message.Message):
         rule_version: _builtins.int = ...,
         draft: Global___Rules | None = ...,
         texts: _abc.Iterable[_builtins.str] | None = ...,
+        spans: _builtins.bool = ...,
+        encoder: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["draft", b"draft", "rule_version", b"rule_version", "rules", b"rules", "scope", b"scope"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_encoder", b"_encoder", "draft", b"draft", "encoder", b"encoder", "rule_version", b"rule_version", "rules", b"rules", "scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["draft", b"draft", "rule_version", b"rule_version", "rules", b"rules", "scope", b"scope", "texts", b"texts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_encoder", b"_encoder", "draft", b"draft", "encoder", b"encoder", "rule_version", b"rule_version", "rules", b"rules", "scope", b"scope", "spans", b"spans", "texts", b"texts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__encoder: _TypeAlias = _typing.Literal["encoder"]  # noqa: Y015
+    _WhichOneofArgType__encoder: _TypeAlias = _typing.Literal["_encoder", b"_encoder"]  # noqa: Y015
     _WhichOneofReturnType_rules: _TypeAlias = _typing.Literal["rule_version", "draft"]  # noqa: Y015
     _WhichOneofArgType_rules: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__encoder) -> _WhichOneofReturnType__encoder | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_rules) -> _WhichOneofReturnType_rules | None: ...
 
 Global___AnalyzeRequest: _TypeAlias = AnalyzeRequest  # noqa: Y015
@@ -158,9 +171,12 @@ class Analysis(_message.Message):
     TERMS_FIELD_NUMBER: _builtins.int
     FAMILY_KEY_FIELD_NUMBER: _builtins.int
     TO_ENCODE_FIELD_NUMBER: _builtins.int
+    NORMALIZED_FIELD_NUMBER: _builtins.int
     family_key: _builtins.str
     """Texts with the same key are clones."""
     to_encode: _builtins.str
+    normalized: _builtins.str
+    """The normalised words and entity values, with spaces between them."""
     @_builtins.property
     def tokens(self) -> _containers.RepeatedCompositeFieldContainer[Global___Token]: ...
     @_builtins.property
@@ -175,10 +191,11 @@ class Analysis(_message.Message):
         terms: _abc.Iterable[_builtins.str] | None = ...,
         family_key: _builtins.str = ...,
         to_encode: _builtins.str = ...,
+        normalized: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entities", b"entities", "family_key", b"family_key", "terms", b"terms", "to_encode", b"to_encode", "tokens", b"tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entities", b"entities", "family_key", b"family_key", "normalized", b"normalized", "terms", b"terms", "to_encode", b"to_encode", "tokens", b"tokens"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -189,16 +206,20 @@ class AnalyzeReply(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ANALYSES_FIELD_NUMBER: _builtins.int
+    VECTORS_FIELD_NUMBER: _builtins.int
+    vectors: _builtins.bytes
+    """As in EncodeReply."""
     @_builtins.property
     def analyses(self) -> _containers.RepeatedCompositeFieldContainer[Global___Analysis]: ...
     def __init__(
         self,
         *,
         analyses: _abc.Iterable[Global___Analysis] | None = ...,
+        vectors: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["analyses", b"analyses"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["analyses", b"analyses", "vectors", b"vectors"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

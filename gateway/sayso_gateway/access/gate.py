@@ -1,16 +1,19 @@
 """The door to `/v1`: a valid token and a bounded body, checked before any route runs."""
 
+import re
+
 from fastapi import HTTPException
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sayso_core.errors import SaysoError, TooLargeError, UnauthenticatedError
+from sayso_core.errors import ForbiddenError, SaysoError, TooLargeError, UnauthenticatedError
 from sayso_gateway.access.tokens import Caller, caller_of
 from sayso_gateway.imports.reading.limits import MAX_FILE_BYTES
 from sayso_gateway.problems import problem
 
 OPEN_PATHS = {"/healthz", "/readyz", "/openapi.json"}
+PREDICTION_PATH = re.compile(r"/v1/projects/\d+/predict")
 MAX_JSON_BYTES = 16 << 20
 
 
@@ -27,6 +30,8 @@ class Gate:
         limit = MAX_FILE_BYTES if scope["path"].endswith("/uploads") else MAX_JSON_BYTES
         try:
             scope["user"] = await _authenticate(headers.get("authorization", ""))
+            if scope["user"].predict_only and not PREDICTION_PATH.fullmatch(scope["path"]):
+                raise ForbiddenError("This token may only ask for predictions.")
             if int(headers.get("content-length", 0)) > limit:
                 raise TooLargeError(_too_large(limit))
         except SaysoError as error:

@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi.responses import HTMLResponse
 
 from sayso_core import masking
 from sayso_core.database import transaction
@@ -9,15 +9,12 @@ from sayso_core.records.clusterings import stored_clustering
 from sayso_gateway.access.dependencies import InProject, PathId
 from sayso_gateway.clusters.records import cluster_views
 from sayso_gateway.exports.report import render_report
+from sayso_gateway.exports.spreadsheet import CsvResponse
 from sayso_gateway.exports.tables import Tables, clusters_csv
 
 router = APIRouter(prefix="/projects/{project}/clusterings/{clustering}", tags=["exports"])
 
 Masked = Annotated[bool, Query(description="Hide personal details in the examples.")]
-
-
-class CsvResponse(StreamingResponse):
-    media_type = "text/csv"
 
 
 @router.get("/utterances.csv", response_class=CsvResponse)

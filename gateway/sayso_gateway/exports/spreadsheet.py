@@ -5,8 +5,14 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+from starlette.responses import StreamingResponse
+
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"-[0-9]+(?:[.,][0-9]+)*")
+
+
+class CsvResponse(StreamingResponse):
+    media_type = "text/csv"
 
 
 def as_text(cell: str) -> str:
@@ -21,3 +27,16 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer).writerows(rows)
     return buffer.getvalue().encode()
+
+
+def header_with(own: list[str], imported: list[str]) -> list[str]:
+    """Sayso's columns keep their names; an imported one of the same name gets `input_` in front."""
+    header = list(own)
+    taken = {name.casefold() for name in own + imported}
+    for name in imported:
+        if name.casefold() in own:
+            while name.casefold() in taken:
+                name = f"input_{name}"
+            taken.add(name.casefold())
+        header.append(as_text(name))
+    return header

@@ -14,7 +14,7 @@ from sayso_core.records.clusterings import StoredClustering, clusters_of, stored
 from sayso_core.records.reductions import Members, load_members
 from sayso_gateway.clusters.records import cluster_views
 from sayso_gateway.clusters.schemas import Cluster, Listing
-from sayso_gateway.exports.spreadsheet import as_text, csv_bytes
+from sayso_gateway.exports.spreadsheet import as_text, csv_bytes, header_with
 from sayso_gateway.imports.records import all_imports
 
 ROWS_A_BATCH = 10_000
@@ -49,7 +49,7 @@ class Tables:
 
     def utterances(self) -> Iterator[bytes]:
         """A row for each mined utterance, in input order, with its imported columns."""
-        yield csv_bytes([_header(["text", "family", *CLUSTER_HEADER], self.columns)])
+        yield csv_bytes([header_with(["text", "family", *CLUSTER_HEADER], self.columns)])
         families = self.members.family_ids.tolist()
         for start, rows in self._batches("text, columns", "utterances", self.members.utterance_ids):
             yield csv_bytes(
@@ -125,16 +125,3 @@ def clusters_csv(clusters: list[Cluster], mask: Callable[[str], str]) -> bytes:
 def _cluster_cells(cluster: Cluster) -> tuple[object, ...]:
     identity = "other" if cluster.other else cluster.id
     return identity, as_text(cluster.name), str(cluster.small_talk).lower()
-
-
-def _header(own: list[str], imported: list[str]) -> list[str]:
-    """Sayso's columns keep their names; an imported one of the same name gets `input_` in front."""
-    header = list(own)
-    taken = {name.casefold() for name in own + imported}
-    for name in imported:
-        if name.casefold() in own:
-            while name.casefold() in taken:
-                name = f"input_{name}"
-            taken.add(name.casefold())
-        header.append(as_text(name))
-    return header

@@ -29,6 +29,7 @@ class Edit:
     summary: str = ""
     undoes: int | None = None
     kept: int = 0
+    merged: dict[int, int] = field(default_factory=dict)
     _new_types: list[int] = field(default_factory=list)
     _edited_types: set[int] = field(default_factory=set)
     _labelled_types: set[int] = field(default_factory=set)
@@ -72,6 +73,7 @@ class Edit:
                 "name": "text",
                 "description": "text",
                 "parent_id": "int4",
+                "since": "int4",
                 "origin": "int4",
             },
             ((id_, *after[id_]) for id_ in changed if id_ in after),
@@ -137,7 +139,11 @@ class Edit:
     def describe(self, kind: str) -> Change:
         """The change so far, without a revision."""
         effect = Effect(
-            types=len(self._edited_types), kept=self.kept, new_types=self._new_types, **self._counts
+            types=len(self._edited_types),
+            kept=self.kept,
+            merged=self.merged,
+            new_types=self._new_types,
+            **self._counts,
         )
         return Change(
             revision=None,

@@ -1,9 +1,11 @@
 """Running a request as one recorded change: once only, and perhaps only as a dry run."""
 
 import hashlib
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
+from weakref import WeakValueDictionary
 
 from fastapi import Depends, Header, Query, Request
 
@@ -13,6 +15,9 @@ from sayso_gateway.access.dependencies import InProject, SignedIn
 from sayso_gateway.history.edit import Edit
 from sayso_gateway.history.records import find_change
 from sayso_gateway.history.schemas import Change
+
+# Changes to a project wait here, and not each on a connection that other teams need.
+_turns: WeakValueDictionary[Scope, threading.Semaphore] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Editor:
 
     def apply(self, kind: str, operation: Callable[[Edit], None]) -> Change:
         """A dry run does all the same work and rolls it back, so its counts are exact."""
-        with transaction(self.scope) as db:
+        with _turns.setdefault(self.scope, threading.Semaphore()), transaction(self.scope) as db:
             edit = Edit.begin(db, self.author)
             if earlier := self._earlier(edit):
                 return earlier

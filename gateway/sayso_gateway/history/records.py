@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sayso_core.database import Transaction
 from sayso_core.errors import NotFoundError
-from sayso_core.taxonomy import Label, LabelKey, TypeState
+from sayso_core.taxonomy import Label, LabelKey, Types, TypeState
 from sayso_gateway.history.schemas import Change
 
 CHANGES = """
@@ -24,7 +24,8 @@ def types_around(db: Transaction, revision: int) -> list[dict[int, TypeState]]:
     sides: list[dict[int, TypeState]] = [{}, {}]
     for added, type_id, *state in db.execute(
         """
-        SELECT added_in = %(revision)s, id, name, description, parent_id, origin FROM types
+        SELECT added_in = %(revision)s, id, name, description, parent_id, since, origin
+        FROM types
         WHERE project_id = %(project)s AND %(revision)s IN (added_in, removed_in)
         """,
         revision=revision,
@@ -73,3 +74,14 @@ def by_other_authors(db: Transaction, revisions: Collection[int], author: str) -
         me=author,
     )
     return {revision for (revision,) in rows}
+
+
+def former_names(db: Transaction, types: Types) -> list[tuple[str, int]]:
+    """Past names, oldest first, each with the live type that it was renamed or merged into."""
+    merges = db.all(Change, f"{CHANGES} AND kind = 'merge' AND undone_by IS NULL ORDER BY revision")
+    heirs: dict[int, int] = {}
+    for change in reversed(merges):
+        heirs |= {gone: heirs.get(heir, heir) for gone, heir in change.effect.merged.items()}
+    rows = db.execute("SELECT name, id FROM types WHERE project_id = %(project)s ORDER BY added_in")
+    named = ((name, id_ if id_ in types else heirs.get(id_)) for name, id_ in rows)
+    return [(name, id_) for name, id_ in named if id_ and id_ in types]

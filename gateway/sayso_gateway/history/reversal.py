@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from sayso_core.taxonomy import EVERY_OTHER_TYPE, Label, LabelKey, Labels, Types, TypeState
+from sayso_core.taxonomy import (
+    EVERY_OTHER_TYPE,
+    Label,
+    LabelKey,
+    Labels,
+    Types,
+    TypeState,
+    typed_utterances,
+)
 
 Key = TypeVar("Key")
 State = TypeVar("State")
@@ -35,25 +43,32 @@ def reverse_types(now: Types, before: Types, after: Types) -> Reversal[int, Type
 
 
 def reverse_labels(
-    now: Labels, before: Labels, after: Labels, types: Types
+    now: Labels, before: Labels, after: Labels, types: Types, revision: int
 ) -> Reversal[LabelKey, Label]:
-    """`now` holds at least the live labels under the keys of `before` and `after`.
+    """`now` holds at least the live labels of the utterances in `before` and `after`.
 
     A label that a colleague has since stated again counts as theirs, even with the same verdict.
     """
     state, overtaken = dict(now), set()
     for key in {*before, *after}:
         type_is_gone = key.type not in types and key.type != EVERY_OTHER_TYPE
-        if now.get(key) != after.get(key) or (key in before and type_is_gone):
+        complete = now.get(LabelKey(key.utterance, EVERY_OTHER_TYPE))
+        denied_since = complete and complete.origin > revision and key not in now
+        unwelcome = key in before and (type_is_gone or (before[key].verdict and denied_since))
+        if now.get(key) != after.get(key) or unwelcome:
             overtaken.add(key)
         elif key in before:
             state[key] = before[key]
         else:
             del state[key]
+    # Losing its last type makes a complete utterance unlabelled, unless that is what it was.
+    for utterance in typed_utterances(now) - typed_utterances(state):
+        if (key := LabelKey(utterance, EVERY_OTHER_TYPE)) not in before:
+            state.pop(key, None)
     return Reversal(state, overtaken)
 
 
-_FIELDS = ("name", "description", "parent")
+_FIELDS = ("name", "description", "parent", "since")
 
 
 def _content(state: TypeState | None) -> tuple[object, ...] | None:

@@ -14,6 +14,7 @@ class Effect(Reply):
     labels_removed: int = 0
     kept: int = Field(0, description="Labels left alone, being a closer or a later judgement.")
     new_types: list[int] = Field(default_factory=list, description="The ids of created types.")
+    merged: dict[int, int] = Field(default_factory=dict, description="Absorbed types' new ids.")
 
 
 class Change(Reply):

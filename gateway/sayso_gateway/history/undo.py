@@ -2,6 +2,7 @@
 
 from sayso_core.errors import ConflictError, InvalidInputError
 from sayso_core.figures import counted
+from sayso_core.taxonomy import EVERY_OTHER_TYPE
 from sayso_gateway.history import records
 from sayso_gateway.history.edit import Edit
 from sayso_gateway.history.reversal import reverse_labels, reverse_types
@@ -19,7 +20,7 @@ def undo(edit: Edit, revision: int, *, keep_later: bool) -> None:
     now = edit.labels(utterances={key.utterance for key in [*before, *after]})
     leaving = edit.types.keys() - types.state.keys()
     now |= edit.labels(types=leaving)
-    labels = reverse_labels(now, before, after, types.state)
+    labels = reverse_labels(now, before, after, types.state, revision)
 
     # A type that the change made has to stay if later work rests on it.
     needed = {key.type for key in labels.state} | {state.parent for state in types.state.values()}
@@ -30,7 +31,12 @@ def undo(edit: Edit, revision: int, *, keep_later: bool) -> None:
 
     edit.kept = len(labels.overtaken)
     if (types.overtaken or labels.overtaken) and not keep_later:
-        raise _overtaken(edit, revision, types.overtaken, {key.type for key in labels.overtaken})
+        raise _overtaken(
+            edit,
+            revision,
+            types.overtaken,
+            {EVERY_OTHER_TYPE, *(key.type for key in labels.overtaken)},
+        )
     try:
         edit.save_types(types.state)
     except (ConflictError, InvalidInputError) as error:

@@ -19,7 +19,7 @@ COLUMNS = {
     "external_id": "text",
     "text": "text",
     "columns": "text",
-    "label_set": "int4",  # an index into `Incoming.label_sets`
+    "label_cell": "text",  # labels joined by |; null if unlabelled, or if held with the same cell
     "held_as": "int4",  # the id of the project's utterance that this row repeats
 }
 
@@ -31,7 +31,6 @@ class Incoming:
     db: Transaction
     size: int = 0
     conversations: dict[str, int] = field(default_factory=dict)
-    label_sets: dict[tuple[str, ...], int] = field(default_factory=dict)
 
     def stage(self, utterances: Iterable[Utterance]) -> None:
         self.db.stage("incoming", COLUMNS, map(self._row, utterances))
@@ -64,13 +63,21 @@ class Incoming:
         matched, edited = self.db.execute(
             """
             WITH matched AS (
-                UPDATE incoming SET held_as = held.id FROM utterances held
+                UPDATE incoming
+                SET held_as = held.id, label_cell = nullif(incoming.label_cell, held.label_cell)
+                FROM utterances held
                 WHERE held.project_id = %(project)s AND held.external_id = incoming.external_id
                 RETURNING incoming.source_row, incoming.text = held.text AS unchanged
             )
             SELECT count(*), min(source_row) FILTER (WHERE NOT unchanged) FROM matched
             """
         ).fetchall()[0]
+        self.db.execute(
+            """
+            UPDATE utterances SET label_cell = incoming.label_cell FROM incoming
+            WHERE project_id = %(project)s AND id = held_as AND incoming.label_cell IS NOT NULL
+            """
+        )
         self.db.execute("RESET enable_nestloop")
         if edited:
             raise ConflictError(
@@ -90,11 +97,11 @@ class Incoming:
             """
             INSERT INTO utterances (
                 project_id, id, import_id, source_row, conversation_id, position, is_customer,
-                speaker, external_id, text, columns
+                speaker, external_id, label_cell, text, columns
             )
             SELECT %(project)s, %(first_id)s + number, %(import_id)s, source_row,
                 %(first_conversation)s + conversation, position, is_customer, speaker,
-                external_id, text, columns::jsonb
+                external_id, label_cell, text, columns::jsonb
             FROM incoming WHERE held_as IS NULL
             """,
             first_id=first_id,
@@ -110,13 +117,23 @@ class Incoming:
         )
         return first_id, counts.fetchall()[0]
 
+    def label_cells(self) -> list[str]:
+        """The different label cells that are news to the project, in order of first use."""
+        rows = self.db.execute(
+            """
+            SELECT label_cell FROM incoming WHERE label_cell IS NOT NULL
+            GROUP BY label_cell ORDER BY min(number)
+            """
+        )
+        return [cell for (cell,) in rows]
+
     def _row(self, utterance: Utterance) -> tuple[object, ...]:
-        conversation = label_set = None
+        conversation = label_cell = None
         if utterance.conversation is not None:
             numbers = self.conversations
             conversation = numbers.setdefault(utterance.conversation, len(numbers))
         if utterance.labels is not None and utterance.is_customer:
-            label_set = self.label_sets.setdefault(utterance.labels, len(self.label_sets))
+            label_cell = "|".join(utterance.labels)
         self.size += 1
         return (
             self.size - 1,
@@ -128,6 +145,6 @@ class Incoming:
             utterance.external_id,
             utterance.text,
             to_json(utterance.columns).decode(),
-            label_set,
+            label_cell,
             None,
         )

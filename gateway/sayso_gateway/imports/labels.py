@@ -1,28 +1,33 @@
 """Turning a file's label cells into types and labels."""
 
+from sayso_core.database import Transaction
 from sayso_core.taxonomy import EVERY_OTHER_TYPE, Label, LabelKey
 from sayso_gateway.history.edit import Edit
-from sayso_gateway.imports.incoming import Incoming
 from sayso_gateway.labels.operations import judging
 from sayso_gateway.taxonomy.operations import types_named
 
 
-def import_labels(incoming: Incoming, first_id: int, file_name: str, author: str) -> None:
+def import_labels(
+    db: Transaction, texts: list[str], first_id: int, file_name: str, author: str
+) -> None:
     """Record the staged rows' labels as one change. A cell is complete: no other type applies."""
-    edit = Edit.begin(incoming.db, author)
-    types = types_named(edit, [name for cell in incoming.label_sets for name in cell])
-    cells = [{EVERY_OTHER_TYPE, *map(types.__getitem__, cell)} for cell in incoming.label_sets]
+    edit = Edit.begin(db, author)
+    names = {text: text.split("|") if text else [] for text in texts}
+    types = types_named(edit, [name for cell in names.values() for name in cell])
+    cells = {
+        text: {EVERY_OTHER_TYPE, *map(types.__getitem__, cell)} for text, cell in names.items()
+    }
     _label_new_rows(edit, cells, first_id)
     _relabel_held_rows(edit, cells)
     edit.summary = f"Imported the labels of {file_name}"
     edit.record("import")
-    if any(len(cell - {EVERY_OTHER_TYPE}) > 1 for cell in cells):
+    if any(len(cell - {EVERY_OTHER_TYPE}) > 1 for cell in cells.values()):
         edit.db.execute("UPDATE projects SET multi_label = true WHERE id = %(project)s")
 
 
-def _label_new_rows(edit: Edit, cells: list[set[int]], first_id: int) -> None:
+def _label_new_rows(edit: Edit, cells: dict[str, set[int]], first_id: int) -> None:
     """These have no labels to respect, and may be millions, so they never leave the database."""
-    pairs = [(index, type_id) for index, cell in enumerate(cells) for type_id in cell]
+    pairs = [(text, type_id) for text, cell in cells.items() for type_id in cell]
     utterances, labels, types = edit.db.execute(
         """
         WITH added AS (
@@ -30,15 +35,16 @@ def _label_new_rows(edit: Edit, cells: list[set[int]], first_id: int) -> None:
                 (project_id, utterance_id, type_id, verdict, source, origin, added_in)
             SELECT %(project)s, %(first_id)s + number, type_id, type_id <> %(other)s, 'import',
                 %(revision)s, %(revision)s
-            FROM incoming JOIN unnest(%(cells)b::int[], %(types)b::int[]) cells(label_set, type_id)
-                USING (label_set)
+            FROM incoming
+                JOIN unnest(%(cells)b::text[], %(types)b::int[]) cells(label_cell, type_id)
+                USING (label_cell)
             WHERE held_as IS NULL
             RETURNING type_id
         )
         SELECT count(*) FILTER (WHERE type_id = %(other)s), count(*), array_agg(DISTINCT type_id)
         FROM added
         """,
-        cells=[index for index, _ in pairs],
+        cells=[text for text, _ in pairs],
         types=[type_id for _, type_id in pairs],
         first_id=first_id,
         other=EVERY_OTHER_TYPE,
@@ -47,12 +53,12 @@ def _label_new_rows(edit: Edit, cells: list[set[int]], first_id: int) -> None:
     edit.count_labels(types or [], utterances=utterances, labels_added=labels)
 
 
-def _relabel_held_rows(edit: Edit, cells: list[set[int]]) -> None:
+def _relabel_held_rows(edit: Edit, cells: dict[str, set[int]]) -> None:
     """The cell replaces what earlier imports said of a matched row, but never a person's label."""
     matched = edit.db.execute(
-        "SELECT held_as, label_set FROM incoming WHERE (held_as, label_set) IS NOT NULL"
+        "SELECT held_as, label_cell FROM incoming WHERE (held_as, label_cell) IS NOT NULL"
     )
-    wanted = {utterance: cells[index] for utterance, index in matched}
+    wanted = {utterance: cells[text] for utterance, text in matched}
     with judging(edit, wanted) as work:
         for key, label in list(work.labels.items()):
             if label.source == "import" and key.type not in wanted[key.utterance]:

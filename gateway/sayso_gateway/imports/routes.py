@@ -1,4 +1,3 @@
-from datetime import timedelta
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -13,12 +12,12 @@ from sayso_gateway.access.dependencies import InProject, SignedIn
 from sayso_gateway.families.records import queue_reduction
 from sayso_gateway.imports.records import IMPORTS
 from sayso_gateway.imports.schemas import Import, NewImport, Upload
+from sayso_gateway.imports.uploads import LIFETIME
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.paging import Paging
 from sayso_gateway.wire import FileName, Page
 
-UPLOAD_LIFETIME = timedelta(days=1)
 RAW_BODY = {
     "requestBody": {
         "required": True,
@@ -61,4 +60,4 @@ def list_imports(scope: InProject, page: Paging) -> Page[Import]:
 
 def _save(scope: Scope, name: str, body: IO[bytes]) -> Upload:
     with transaction(scope) as db:
-        return Upload.model_validate(files.save(db, name, body, lifetime=UPLOAD_LIFETIME))
+        return Upload.model_validate(files.save(db, name, body, lifetime=LIFETIME))

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from tempfile import TemporaryFile
 
-from sayso_core import files
 from sayso_core.database import Transaction
-from sayso_core.errors import SaysoError
+from sayso_core.files import StoredFile
 from sayso_core.jobs.attempt import Attempt, Task
 from sayso_gateway.imports.incoming import Incoming
 from sayso_gateway.imports.labels import import_labels
 from sayso_gateway.imports.reading.options import ImportOptions
-from sayso_gateway.imports.reading.utterances import Utterance, read_utterances
+from sayso_gateway.imports.reading.utterances import Reading, Utterance
 from sayso_gateway.imports.records import add_import, earlier_import
 from sayso_gateway.imports.schemas import Import, ImportOutcome, Layout, NewImport
+from sayso_gateway.imports.uploads import reading_upload
 
 ROWS_A_REPORT = 5000
 
@@ -24,23 +23,17 @@ def import_files(job: Attempt) -> None:
     with job.finishing() as db:
         job.result["imports"] = []
         for upload in request.uploads:
-            file = files.find(db, upload)
-            try:
-                outcome = _import_file(job, db, file, request.options)
-            except SaysoError as error:
-                raise type(error)(f"{file.name}: {error}") from error
+            with reading_upload(job.scope, upload, request.options) as (file, reading):
+                outcome = _import_file(job, db, file, reading, request.options)
             job.result["imports"].append(outcome.model_dump(mode="json"))
             db.execute("DROP TABLE incoming")
 
 
 def _import_file(
-    job: Attempt, db: Transaction, file: files.StoredFile, options: ImportOptions
+    job: Attempt, db: Transaction, file: StoredFile, reading: Reading, options: ImportOptions
 ) -> ImportOutcome:
     incoming = Incoming(db)
-    with TemporaryFile() as content:
-        files.load(db, file, content)
-        reading = read_utterances(content, file.name, options)
-        incoming.stage(_reported(job, f"Reading {file.name}", reading))
+    incoming.stage(_reported(job, f"Reading {file.name}", reading))
     layout = Layout.model_validate(reading.layout)
     if earlier := earlier_import(db, file, options, layout.sheet):
         return ImportOutcome(**dict(earlier), repeated=True)
@@ -52,8 +45,8 @@ def _import_file(
         skipped["id already in the project"] = incoming.match_held_ids()
     import_id = db.allocate_ids("import")[0]
     first_id, (rows, other_turns, conversations) = incoming.add(import_id)
-    if incoming.label_sets:
-        import_labels(incoming, first_id, file.name, job.claim.arguments["author"])
+    if cells := incoming.label_cells():
+        import_labels(db, cells, first_id, file.name, job.claim.arguments["author"])
     record = Import(
         id=import_id,
         name=file.name,

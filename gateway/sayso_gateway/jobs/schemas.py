@@ -13,12 +13,22 @@ class Progress(Reply):
     total: int | None
 
 
+class PredictedFile(Reply):
+    download: int = Field(description="For `GET .../downloads/{download}`, for a day.")
+    rows: int
+    out_of_scope: int
+    skipped: dict[str, int]
+
+
 class JobResult(Reply):
     """What a job made, together with what the jobs before it made."""
 
     imports: list[ImportOutcome] = Field(default_factory=list)
     reduction: int | None = None
     clustering: int | None = None
+    version: int | None = None
+    evaluation: int | None = None
+    predictions: PredictedFile | None = None
     tree_reused: bool | None = Field(None, description="The clustering is a cut of a kept tree.")
 
 

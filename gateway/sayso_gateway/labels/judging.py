@@ -4,9 +4,10 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from sayso_core.errors import InvalidInputError
-from sayso_core.taxonomy import EVERY_OTHER_TYPE, Label, LabelKey, Source
+from sayso_core.taxonomy import EVERY_OTHER_TYPE, Label, LabelKey, Source, typed_utterances
 
 CLOSENESS: dict[Source, int] = {
+    "audit": 4,
     "utterance": 3,
     "import": 3,
     "family": 2,
@@ -31,25 +32,25 @@ class Judging:
     """Revisions by other authors. To repeat their label is to make it one's own too, so that
     their undo cannot take it away unnoticed."""
 
-    def judge(self, type_id: int, verdict: bool | None, chosen: Chosen, created: int = 0) -> None:
+    def judge(self, type_id: int, verdict: bool | None, chosen: Chosen, since: int = 0) -> None:
         """Say yes or no for one type, or withdraw with None. Other types' labels are untouched.
 
-        `created` is the type's first revision: "none of them" speaks only of the types before it.
+        An utterance that was made complete at or after `since` already has a no for the type.
         """
-        typed = self.typed()
+        typed = typed_utterances(self.labels)
         for utterance, source in chosen.items():
-            key = LabelKey(utterance, type_id)
-            none_key = LabelKey(utterance, EVERY_OTHER_TYPE)
-            none = self.labels.get(none_key) if verdict and utterance not in typed else None
-            held = self.labels.get(key) or (none if none and none.origin >= created else None)
+            key, mark = LabelKey(utterance, type_id), LabelKey(utterance, EVERY_OTHER_TYPE)
+            held, complete = self.labels.get(key), self.labels.get(mark)
+            if verdict and not held and complete and complete.origin >= since:
+                held = complete
             if held and CLOSENESS[held.source] > CLOSENESS[source]:
                 self.kept += held.verdict != verdict
             elif verdict is None:
                 self.labels.pop(key, None)
             elif not held or self._is_news(held, verdict, source):
                 self.labels[key] = Label(verdict, source, self.revision)
-                if none:
-                    del self.labels[none_key]
+                if verdict and utterance not in typed:
+                    self.labels.pop(mark, None)  # it is no longer "none of the types"
         self.reopen(typed)
 
     def judge_none(self, chosen: Chosen) -> None:
@@ -69,13 +70,9 @@ class Judging:
                 self.labels.pop(LabelKey(key.utterance, EVERY_OTHER_TYPE), None)
         self.judge(EVERY_OTHER_TYPE, False, {u: s for u, s in chosen.items() if u not in spared})
 
-    def typed(self) -> set[int]:
-        """The utterances with a yes."""
-        return {key.utterance for key, label in self.labels.items() if label.verdict}
-
     def reopen(self, typed_before: set[int]) -> None:
         """Losing its last type makes a complete utterance unlabelled, not "none of them"."""
-        for utterance in typed_before - self.typed():
+        for utterance in typed_before - typed_utterances(self.labels):
             self.labels.pop(LabelKey(utterance, EVERY_OTHER_TYPE), None)
 
     def _is_news(self, held: Label, verdict: bool, source: Source) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from sayso_core.figures import counted
-from sayso_core.records.labels import creation_revisions, require_type
+from sayso_core.records.labels import require_type
 from sayso_core.taxonomy import EVERY_OTHER_TYPE, Label, LabelKey
 from sayso_gateway.history.edit import Edit
 from sayso_gateway.history.records import by_other_authors
@@ -25,14 +25,13 @@ def judging(edit: Edit, utterances: Collection[int]) -> Iterator[Judging]:
 
 
 def label(edit: Edit, type_id: int, verdicts: Mapping[bool | None, Chosen]) -> None:
-    name = require_type(edit.types, type_id).name
-    created = creation_revisions(edit.db)[type_id]
+    state = require_type(edit.types, type_id)
     given = {verdict: chosen for verdict, chosen in verdicts.items() if chosen}
     with judging(edit, [utterance for chosen in given.values() for utterance in chosen]) as work:
         for verdict, chosen in given.items():
-            work.judge(type_id, verdict, chosen, created)
+            work.judge(type_id, verdict, chosen, state.since)
     parts = [f"{VERBS[v]} {counted(len(chosen), 'utterance')}" for v, chosen in given.items()]
-    edit.summary = f"{name}: {', '.join(parts) or 'nothing'}"
+    edit.summary = f"{state.name}: {', '.join(parts) or 'nothing'}"
 
 
 def label_none(edit: Edit, mark: Chosen, clear: Chosen) -> None:
@@ -42,8 +41,10 @@ def label_none(edit: Edit, mark: Chosen, clear: Chosen) -> None:
     edit.summary = f"None of the types: marked {len(mark):,}, cleared {len(clear):,}"
 
 
-def take_offers(edit: Edit, offered: Mapping[LabelKey, bool]) -> None:
+def take_offers(edit: Edit, offered: Mapping[LabelKey, bool], of_type: int | None) -> None:
     """An offer only fills a gap, so anything judged since it was made is left alone."""
+    if of_type:
+        require_type(edit.types, of_type)
     with judging(edit, {key.utterance for key in offered}) as work:
         complete = {key.utterance for key in work.labels if key.type == EVERY_OTHER_TYPE}
         live = {*edit.types, EVERY_OTHER_TYPE}

@@ -54,5 +54,6 @@ def list_offers(scope: InProject, page: Paging) -> Page[Offer]:
 
 @router.post("/offers/accept")
 def accept_offers(editor: Editing, choice: OfferChoice | None = None) -> Change:
-    offered = calls.offered_labels(editor.scope, choice or OfferChoice())
-    return editor.apply("label", lambda edit: operations.take_offers(edit, offered))
+    choice = choice or OfferChoice()
+    offered = calls.offered_labels(editor.scope, choice)
+    return editor.apply("label", lambda edit: operations.take_offers(edit, offered, choice.type))

@@ -70,9 +70,9 @@ def set_rules(scope: InProject, caller: SignedIn, new: NewRules) -> Job:
     return job_view(scope, queue_reduction(scope))
 
 
-@router.put("/language")
-def set_language(scope: InProject, caller: SignedIn, new: NewLanguage) -> RuleVersion:
-    """Switch to another language's built-in rules, from the next import or clustering on."""
+@router.put("/language", status_code=202)
+def set_language(scope: InProject, caller: SignedIn, new: NewLanguage) -> Job:
+    """Switch to another language's built-in rules, and find the families again."""
     rules = built_in_rules(new.language)
     with transaction(scope) as db:
         current = _lock_rules(db)
@@ -84,13 +84,15 @@ def set_language(scope: InProject, caller: SignedIn, new: NewLanguage) -> RuleVe
                     "use another project."
                 )
             add_version(db, rules, caller.name, edited=False)
-        return RuleVersion.model_validate(stored_rules(db))
+    return job_view(scope, queue_reduction(scope))
 
 
 @router.post("/analyze")
 def analyze(scope: InProject, request: AnalysisRequest) -> Analyses:
     """What the rules make of some texts: tokens, entities with their values, and family keys."""
-    call = reducer_pb2.AnalyzeRequest(scope=stubs.scope_message(scope), texts=request.texts)
+    call = reducer_pb2.AnalyzeRequest(
+        scope=stubs.scope_message(scope), texts=request.texts, spans=True
+    )
     if request.rules:
         call.draft.json = request.rules.model_dump_json()
     else:

@@ -1,19 +1,13 @@
 """What must hold of a project's types after every change."""
 
-import unicodedata
 from itertools import islice
 
 from sayso_core.errors import ConflictError, InvalidInputError, TooLargeError
-from sayso_core.taxonomy import Types, ancestors
+from sayso_core.taxonomy import Types, ancestors, name_key
 from sayso_gateway.wire import MAX_NAME_LENGTH
 
 MAX_TYPES = 10_000
 MAX_DEPTH = 20
-
-
-def name_key(name: str) -> str:
-    """Names that differ only in case, or in how an accent is encoded, are the same name."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def check_types(types: Types) -> None:

@@ -6,31 +6,41 @@ from typing import Any
 
 from sayso_core.errors import InvalidInputError
 from sayso_core.records.labels import require_type
-from sayso_core.taxonomy import Label, LabelKey, Types, TypeState, ancestors
+from sayso_core.taxonomy import (
+    Label,
+    LabelKey,
+    Types,
+    TypeState,
+    ancestors,
+    name_key,
+    typed_utterances,
+)
 from sayso_gateway.history.edit import Edit
+from sayso_gateway.history.records import former_names
 from sayso_gateway.labels.judging import CLOSENESS, Chosen
 from sayso_gateway.labels.operations import judging
-from sayso_gateway.taxonomy.invariants import name_key
 from sayso_gateway.taxonomy.schemas import NewType, Part
 
 
 def create(edit: Edit, new: NewType, examples: Chosen) -> None:
     [type_id] = edit.new_type_ids(1)
-    state = TypeState(new.name, new.description, new.parent, edit.revision)
+    state = TypeState(new.name, new.description, new.parent, edit.revision, edit.revision)
     edit.save_types(edit.types | {type_id: state})
     with judging(edit, examples) as work:
-        work.judge(type_id, True, examples, created=edit.revision)
+        work.judge(type_id, True, examples, since=edit.revision)
     edit.summary = f"Created {new.name}"
 
 
 def types_named(edit: Edit, names: list[str]) -> dict[str, int]:
-    """The id of the type with each name. Missing types are created."""
-    ids = {name_key(state.name): type_id for type_id, state in edit.types.items()}
+    """The id of the type that has, or else once had, each name. Missing types are created."""
+    ids = {name_key(name): type_id for name, type_id in former_names(edit.db, edit.types)}
+    ids |= {name_key(state.name): type_id for type_id, state in edit.types.items()}
     spellings = {name_key(name): name for name in reversed(names)}  # the first wins
     new = [key for key in dict.fromkeys(map(name_key, names)) if key not in ids]
     ids.update(zip(new, edit.new_type_ids(len(new)), strict=True))
     edit.save_types(
-        edit.types | {ids[k]: TypeState(spellings[k], "", None, edit.revision) for k in new}
+        edit.types
+        | {ids[k]: TypeState(spellings[k], "", None, edit.revision, edit.revision) for k in new}
     )
     return {name: ids[name_key(name)] for name in names}
 
@@ -49,7 +59,7 @@ def delete(edit: Edit, type_id: int) -> None:
     """Remove a type and its labels. Its children move up, and its utterances are open again."""
     edit.summary = f"Deleted {require_type(edit.types, type_id).name}"
     with judging(edit, {key.utterance for key in edit.labels(types=[type_id])}) as work:
-        typed = work.typed()
+        typed = typed_utterances(work.labels)
         work.labels = {key: label for key, label in work.labels.items() if key.type != type_id}
         work.reopen(typed)
     edit.save_types(_without(edit.types, {type_id}, edit.revision))
@@ -78,9 +88,11 @@ def merge(edit: Edit, target: int, absorbed: set[int], name: str | None) -> None
             after[key] = best
     edit.save_labels(before, after)
     types = _without(edit.types, absorbed, edit.revision, heir=target)
-    if name:
-        types[target] = types[target]._replace(name=name, origin=edit.revision)
+    since = max(edit.types[type_id].since for type_id in [target, *absorbed])
+    if (merged := types[target]._replace(name=name or state.name, since=since)) != types[target]:
+        types[target] = merged._replace(origin=edit.revision)
     edit.save_types(types)
+    edit.merged = dict.fromkeys(absorbed, target)
     edit.summary = f"Merged {names} into {types[target].name}"
 
 
@@ -93,23 +105,24 @@ def split(edit: Edit, type_id: int, parts: Sequence[tuple[Part, Chosen]], *, nes
     before = edit.labels(types=[type_id])
     noes = {key.utterance: label for key, label in before.items() if not label.verdict}
     after, types = dict(before), dict(edit.types)
-    staying: dict[LabelKey, Label] = {}
+    placed: set[LabelKey] = set()
     for part, members in parts:
         held = [LabelKey(u, type_id) for u in members if u not in noes]
         moved = {key: before[key] for key in held if key in before}
         if not moved:
             raise InvalidInputError(f"The part {part.name!r} holds no utterance of {state.name!r}.")
+        if placed & moved.keys():
+            raise InvalidInputError(f"The part {part.name!r} overlaps an earlier one.")
+        placed.update(moved)
         if name_key(part.name) == name_key(state.name):
-            staying |= moved
             continue
         [part_id] = edit.new_type_ids(1)
         parent = type_id if nest else state.parent
-        types[part_id] = TypeState(part.name, part.description, parent, edit.revision)
+        types[part_id] = TypeState(part.name, part.description, parent, state.since, edit.revision)
         after |= {LabelKey(utterance, part_id): label for utterance, label in noes.items()}
         for key, label in moved.items():
             after[key._replace(type=part_id)] = label
             after.pop(key, None)
-    after |= staying
     is_parent = any(other.parent == type_id for other in types.values())
     if not is_parent and not any(after[key].verdict for key in after if key.type == type_id):
         after = {key: label for key, label in after.items() if key.type != type_id}

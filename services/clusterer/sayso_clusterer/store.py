@@ -1,6 +1,5 @@
 """Writing trees, their cuts and the clusters of each cut."""
 
-import io
 from dataclasses import asdict
 
 import numpy as np
@@ -9,6 +8,7 @@ from psycopg.types.json import Json, Jsonb
 from sayso_clusterer.corpus import NamedCluster
 from sayso_clusterer.tree import Tree
 from sayso_core import files
+from sayso_core.arrays import load_arrays, save_arrays
 from sayso_core.clustering import ClusteringSettings
 from sayso_core.database import Transaction
 from sayso_core.errors import NotFoundError
@@ -37,16 +37,12 @@ def load_tree(db: Transaction, tree_id: int) -> Tree:
     file_id = db.value(
         "SELECT file_id FROM trees WHERE project_id = %(project)s AND id = %(id)s", id=tree_id
     )
-    content = io.BytesIO()
-    files.load(db, files.find(db, file_id), content)
-    return Tree(**np.load(content))
+    return Tree(**load_arrays(db, file_id))
 
 
 def add_tree(
     db: Transaction, tree: Tree, reduction: Reduction, settings: ClusteringSettings
 ) -> int:
-    content = io.BytesIO()
-    np.savez(content, allow_pickle=False, **tree._asdict())
     tree_id = db.allocate_ids("tree")[0]
     db.execute(
         """
@@ -57,7 +53,7 @@ def add_tree(
         reduction=reduction.id,
         last=reduction.last_utterance_id,
         settings=Jsonb(settings.for_tree()),
-        file=files.save(db, "tree.npz", content).id,
+        file=save_arrays(db, "tree.npz", tree._asdict()),
     )
     return tree_id
 

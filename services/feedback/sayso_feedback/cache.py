@@ -1,19 +1,18 @@
 """The projects that this replica holds in memory, each caught up before it is used."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from sayso_core.bounded_cache import BoundedCache
 from sayso_core.database import Scope, Transaction, transaction
 from sayso_core.errors import NotFoundError
 from sayso_core.lazy import Lazy
 from sayso_core.records.columns import integer_columns
-from sayso_core.records.labels import creation_revisions, live_types
+from sayso_core.records.labels import live_types
 from sayso_core.records.reductions import current_reduction
-from sayso_core.settings import settings
 from sayso_core.taxonomy import EVERY_OTHER_TYPE
 from sayso_feedback.corpus import Corpus, estimated_bytes
 from sayso_feedback.label_state import LabelState, TypeLabels
@@ -36,31 +35,17 @@ class _Slot:
 
 
 class ProjectCache:
-    """Holds projects up to `SAYSO_CACHE_MEGABYTES`, and always the one that was used last."""
-
     def __init__(self) -> None:
-        self._slots: OrderedDict[Scope, _Slot] = OrderedDict()
-        self._lock = threading.Lock()
+        self._slots = BoundedCache[_Slot](
+            lambda slot: estimated_bytes(slot.view.corpus.reduction) if slot.view else 0
+        )
 
     def view(self, scope: Scope) -> View:
-        with self._lock:
-            slot = self._slots.setdefault(scope, _Slot())
-            self._slots.move_to_end(scope)
+        slot = self._slots.get(scope, _Slot())
         # The snapshot is taken under the lock, so that it is never older than the held view.
         with slot.lock, transaction(scope, snapshot=True) as db:
-            view = slot.view = _caught_up(db, slot.view)
-        self._evict()
-        return view
-
-    def _evict(self) -> None:
-        with self._lock:
-            sizes = {
-                scope: estimated_bytes(slot.view.corpus.reduction) if slot.view else 0
-                for scope, slot in self._slots.items()
-            }
-            excess = sum(sizes.values()) - (settings().cache_megabytes << 20)
-            while excess > 0 and len(self._slots) > 1:
-                excess -= sizes[self._slots.popitem(last=False)[0]]
+            slot.view = _caught_up(db, slot.view)
+            return slot.view
 
 
 def _caught_up(db: Transaction, held: View | None) -> View:
@@ -89,7 +74,6 @@ def _caught_up(db: Transaction, held: View | None) -> View:
         revision,
         multi_label,
         types,
-        creation_revisions(db),
         kept | _load_labels(db, corpus, stale),
     )
     return View(corpus, labels, Lazy(lambda: reach_of_taxonomy(corpus.space, labels)))

@@ -6,15 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from sayso_core.database import Scope, Transaction, transaction
-from sayso_core.errors import InvalidInputError, NotFoundError
+from sayso_core.errors import ConflictError, InvalidInputError, NotFoundError
 from sayso_core.lazy import Lazy
+from sayso_core.models.reading import Reader
 from sayso_core.records.clusterings import find_clustering
 from sayso_core.records.columns import integer_columns
 from sayso_core.records.reductions import Reduction, load_families, load_members
-from sayso_core.records.vectors import encode, load_vectors
+from sayso_core.records.vectors import load_vectors
 from sayso_core.rpc import stubs
 from sayso_core.v1.clusterer_pb2 import GroupRequest
-from sayso_core.v1.reducer_pb2 import AnalyzeRequest
 from sayso_feedback.judgements import Rows
 from sayso_feedback.label_state import Mask
 from sayso_feedback.search import Query, SearchIndex
@@ -42,20 +42,16 @@ class Corpus:
             )
         )
         self.with_column = lru_cache(KEPT_FILTERS)(self._with_column)
-        self._own_groups = Lazy(self._ask_for_groups)
+        self._groups_from = lru_cache(1)(self._ask_for_groups)
 
     def query(self, text: str, mode: str, min_similarity: float = 0) -> Query:
         """Analyse and encode a text as this reduction's utterances were."""
         if not text.strip():
             return Query(text, mode, min_similarity)
-        request = AnalyzeRequest(
-            scope=stubs.scope_message(self.scope),
-            rule_version=self.reduction.rule_version,
-            texts=[text],
-        )
-        [analysis] = stubs.reducer().Analyze(request).analyses
+        reader = Reader(self.scope, self.reduction.rule_version, self.reduction.encoder, spans=True)
+        read = reader.read([text])
+        [analysis], [vector] = read.analyses, read.vectors
         values = [text[entity.start : entity.end] for entity in analysis.entities]
-        [vector] = encode(self.reduction.encoder, [analysis.to_encode])
         return Query(text, mode, min_similarity, analysis.terms, values, vector)
 
     def in_cluster(self, cluster: int) -> Mask:
@@ -78,16 +74,14 @@ class Corpus:
         return np.isin(self.members.utterance_ids, utterances)
 
     def groups(self) -> list[Group]:
-        """The current clusters, with the analyst's small-talk marks, if they hold every family.
-
-        Otherwise the clusterer groups the families for this copy of the corpus alone.
-        """
+        """The current clusters, with the analyst's small-talk marks, and groups of the families
+        that they lack, which the clusterer makes for this copy of the corpus alone."""
+        stored, clustered = [], 0
         with transaction(self.scope, snapshot=True) as db:
             clustering = find_clustering(db)
-            if not clustering or clustering.reduction != self.reduction:
-                clusters = None
-            else:
-                clusters = db.execute(
+            if clustering and clustering.reduction.id == self.reduction.id:
+                clustered = clustering.reduction.families  # appended ones have later ids
+                stored = db.execute(
                     """
                     SELECT id, name, small_talk, family_ids FROM clusters
                     WHERE project_id = %(project)s AND clustering_id = %(id)s AND NOT other
@@ -95,15 +89,17 @@ class Corpus:
                     """,
                     id=clustering.id,
                 ).fetchall()
-        if clusters is None:
-            return self._own_groups()
-        return [self._group(*cluster) for cluster in clusters]
+        if clustered > self.reduction.families:
+            raise ConflictError("The project's families have just changed. Ask again.")
+        return [self._group(*cluster) for cluster in stored] + self._groups_from(clustered)
 
-    def _ask_for_groups(self) -> list[Group]:
+    def _ask_for_groups(self, first_row: int) -> list[Group]:
+        if first_row == self.reduction.families:
+            return []
         request = GroupRequest(
             scope=stubs.scope_message(self.scope),
             reduction=self.reduction.id,
-            families=self.families.ids.tolist(),
+            families=self.families.ids[first_row:].tolist(),
         )
         groups = stubs.clusterer().Group(request).groups
         return [self._group(None, each.name, each.small_talk, each.families) for each in groups]

@@ -45,7 +45,6 @@ class LabelState:
     revision: int
     multi_label: bool
     types: Types
-    created: Mapping[int, int]  # each type's first revision
     labels: Mapping[int, TypeLabels]
 
     def accepted(self, type_id: int) -> Rows:
@@ -56,7 +55,7 @@ class LabelState:
         """Explicit noes, and utterances that were made complete when the type already existed."""
         labels = self.labels.get(type_id, NO_LABELS)
         complete = self.labels.get(EVERY_OTHER_TYPE, NO_LABELS)
-        no = self.mask(complete.members[complete.origins >= self.created.get(type_id, 0)])
+        no = self.mask(complete.members[complete.origins >= self.types[type_id].since])
         no[labels.members] = ~labels.verdicts
         return np.flatnonzero(no)
 

@@ -90,7 +90,8 @@ class SearchIndex:
         elif query.mode == "phrase":
             matches = literal
         else:
-            matches = literal | self._with_words(query, allowed)
+            words = fold(query.text).split() or [query.text]
+            matches = self._holding_all(words, allowed) | self._with_terms(query, allowed)
 
         scores = np.full(len(similarity), -np.inf, np.float32)
         if query.mode in ("auto", "meaning"):
@@ -101,23 +102,24 @@ class SearchIndex:
         scores[self.family_of[rows[np.array(same, bool)]]] = IDENTICAL_BONUS
         return Found(matches, scores + similarity)
 
-    def _with_words(self, query: Query, allowed: Mask) -> Mask:
-        """Utterances with every word of the query, in any order and inflection.
+    def _with_terms(self, query: Query, allowed: Mask) -> Mask:
+        """Utterances whose family has every term of the query, and so its words in any inflection.
 
-        A family's terms say only that it has some number or date, so the query's values must also
-        be found in the utterance itself. So must its words, if they are all noise words.
+        A family's terms say only that it has some number or date, so the query's values must be
+        found in the utterance itself.
         """
+        if not query.terms:
+            return np.zeros_like(allowed)
         for term in set(query.terms):
-            if term.startswith("<"):
-                continue
             has_term = np.zeros(len(self.vectors), bool)
             has_term[self.postings.get(term, [])] = True
             allowed = allowed & has_term[self.family_of]
-        words = query.values if query.terms else fold(query.text).split()
-        for literal in words:
-            allowed = self._holding(literal, allowed)
-        has_words = words or any(not term.startswith("<") for term in query.terms)
-        return allowed if has_words else np.zeros_like(allowed)
+        return self._holding_all(query.values, allowed)
+
+    def _holding_all(self, phrases: Sequence[str], allowed: Mask) -> Mask:
+        for phrase in sorted(set(phrases), key=len, reverse=True):  # the longest narrows most
+            allowed = self._holding(phrase, allowed)
+        return allowed
 
     def _holding(self, phrase: str, allowed: Mask) -> Mask:
         """The allowed utterances in which these words follow each other."""

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from typing import NamedTuple
 
+from sayso_core.hashing import key_of
 from sayso_reducer.analysis import Reduced
 
 
@@ -30,11 +30,6 @@ class Family:
 class Grouping:
     keys: dict[str, StageKeys] = field(default_factory=dict)  # by distinct text
     families: dict[int, Family] = field(default_factory=dict)  # by key
-
-
-def key_of(text: str) -> int:
-    """A 64-bit hash. Two of a million texts collide with a probability of 3 in 100 million."""
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), "little", signed=True)
 
 
 def group(counts: Counter[str], reduce: Callable[[str], Reduced]) -> Grouping:

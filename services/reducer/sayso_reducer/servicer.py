@@ -1,8 +1,11 @@
 """The reducer's gRPC methods."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 import grpc
 
-from sayso_core.database import transaction
+from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
 from sayso_core.jobs import queue
 from sayso_core.records.rule_sets import stored_rules
@@ -23,21 +26,17 @@ class Reducer(ReducerServicer):
 
     def Analyze(self, request: messages.AnalyzeRequest, _: object) -> messages.AnalyzeReply:
         if request.HasField("draft"):
-            rules_json = request.draft.json
+            analyzer = loaded.analyzer(request.draft.json)
         else:
-            with transaction(scope_of(request.scope)) as db:
-                rules_json = stored_rules(db, request.rule_version).rules_json
-        analyzer = loaded.analyzer(rules_json)
-        return messages.AnalyzeReply(analyses=[_analysis(analyzer, t) for t in request.texts])
+            analyzer = _stored_analyzer(scope_of(request.scope), request.rule_version)
+        analyses = [_analysis(analyzer, text, spans=request.spans) for text in request.texts]
+        reply = messages.AnalyzeReply(analyses=analyses)
+        if request.HasField("encoder"):
+            reply.vectors = _vectors(request.encoder, [each.to_encode for each in analyses])
+        return reply
 
     def Encode(self, request: messages.EncodeRequest, _: object) -> messages.EncodeReply:
-        if request.encoder != REVISION:
-            raise ConflictError(
-                f"The project's vectors come from the encoder {request.encoder}, but this "
-                f"deployment has {REVISION}. Mine the project again."
-            )
-        vectors = loaded.encoder().encode(request.texts)
-        return messages.EncodeReply(vectors=vectors.astype(WIRE_TYPE).tobytes())
+        return messages.EncodeReply(vectors=_vectors(request.encoder, request.texts))
 
     def Reduce(self, request: messages.ReduceRequest, _: object) -> JobReference:
         return JobReference(id=queue.submit(scope_of(request.scope), "reduce", after=request.after))
@@ -47,15 +46,33 @@ def add_to(server: grpc.Server) -> None:
     add_ReducerServicer_to_server(Reducer(), server)
 
 
-def _analysis(analyzer: Analyzer, text: str) -> messages.Analysis:
-    analysis, reduced = analyzer.analyze(text), analyzer.reduce(text)
-    return messages.Analysis(
-        tokens=[messages.Token(text=t.text, start=t.start, end=t.end) for t in analysis.tokens],
-        entities=[
-            messages.Entity(kind=e.kind, value=e.value, start=e.start, end=e.end)
-            for e in analysis.entities
-        ],
+@lru_cache(maxsize=64)
+def _stored_analyzer(scope: Scope, version: int) -> Analyzer:
+    """A version of the rules never changes, so a prediction need not read it again."""
+    with transaction(scope) as db:
+        return loaded.analyzer(stored_rules(db, version).rules_json)
+
+
+def _analysis(analyzer: Analyzer, text: str, *, spans: bool) -> messages.Analysis:
+    reduced = analyzer.reduce(text)
+    analysis = messages.Analysis(
         terms=reduced.terms,
         family_key=reduced.family,
         to_encode=reduced.to_encode,
+        normalized=reduced.normalized,
     )
+    if spans:
+        found = analyzer.analyze(text)
+        for token in found.tokens:
+            analysis.tokens.add(text=token.text, start=token.start, end=token.end)
+        for each in found.entities:
+            analysis.entities.add(kind=each.kind, value=each.value, start=each.start, end=each.end)
+    return analysis
+
+
+def _vectors(encoder: str, texts: Sequence[str]) -> bytes:
+    if encoder != REVISION:
+        raise ConflictError(
+            f"That needs the encoder {encoder}, and this deployment has {REVISION}."
+        )
+    return loaded.encoder().encode(texts).astype(WIRE_TYPE).tobytes()

@@ -6,20 +6,33 @@ from collections import Counter
 import numpy as np
 
 from sayso_core.database import transaction
+from sayso_core.errors import InvalidInputError
+from sayso_core.hashing import key_of
 from sayso_core.jobs.attempt import Attempt, Task
 from sayso_core.records.reductions import Reduction, latest_reduction
 from sayso_core.records.rule_sets import stored_rules
-from sayso_core.records.vectors import stored_keys
+from sayso_core.records.vectors import all_stored_keys
 from sayso_reducer import loaded, store
 from sayso_reducer.analysis import Reduced
 from sayso_reducer.encoder import REVISION
-from sayso_reducer.grouping import Grouping, group, key_of
+from sayso_reducer.grouping import Grouping, group
 
 VECTORS_A_CHUNK = 4096
 
 
 def reduce(job: Attempt) -> None:
     """Append the new utterances to the current reduction, or start another if the rules changed."""
+    try:
+        _reduce(job)
+    except InvalidInputError as error:
+        imported = " The files have been imported." if job.result.get("imports") else ""
+        raise InvalidInputError(
+            f"{error}{imported} The project keeps its earlier families until the rules are mended; "
+            "`sayso rules show --version N` gives back an earlier version."
+        ) from error
+
+
+def _reduce(job: Attempt) -> None:
     job.report("Finding clone families")
     with job.writing() as db:
         rules = stored_rules(db)
@@ -64,7 +77,7 @@ def _encode(job: Attempt, texts: list[str]) -> None:
         return
     by_key = {key_of(text): text for text in texts}
     with transaction(job.scope) as db:
-        held = np.concatenate([np.empty(0, np.int64), *stored_keys(db, REVISION).values()])
+        held = all_stored_keys(db, REVISION)
     missing = np.setdiff1d(np.fromiter(by_key, np.int64), held).tolist()
     for start in range(0, len(missing), VECTORS_A_CHUNK):
         job.report("Encoding", start, len(missing))

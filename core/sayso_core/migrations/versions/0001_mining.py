@@ -7,12 +7,10 @@ key's prefix, a planner without statistics could take one for the other.
 
 from alembic import op
 
-from sayso_core.migrations.team_tables import create_team_table
+from sayso_core.migrations.team_tables import IN_PROJECT, create_team_table
 
 revision = "0001"
 down_revision = None
-
-IN_PROJECT = "FOREIGN KEY (team_id, project_id) REFERENCES projects ON DELETE CASCADE"
 
 
 def upgrade() -> None:
@@ -159,6 +157,7 @@ def _corpus() -> None:
         is_customer boolean NOT NULL,
         speaker text,
         external_id text,
+        label_cell text,  -- as last imported, so that the same cell again changes nothing
         text text NOT NULL,
         columns jsonb NOT NULL,
         PRIMARY KEY (team_id, project_id, id)
@@ -215,6 +214,7 @@ def _taxonomy() -> None:
         name text NOT NULL,
         description text NOT NULL DEFAULT '',
         parent_id int,
+        since int NOT NULL,
         origin int NOT NULL,
         added_in int,
         removed_in int,

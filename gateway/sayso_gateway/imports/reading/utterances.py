@@ -69,8 +69,9 @@ class Reading:
 
     layout: Layout
 
-    def __init__(self, file: BinaryIO, name: str, options: ImportOptions) -> None:
+    def __init__(self, file: BinaryIO, name: str, options: ImportOptions, keep_empty: bool) -> None:
         self._file = file
+        self._keep_empty = keep_empty
         self._name = name
         self._options = options
         self._skipped = Skipped()
@@ -140,7 +141,7 @@ class Reading:
                     "width. Split it into several."
                 )
             text = cells[text_at]
-            if not text or text.isspace():
+            if (not text or text.isspace()) and (whole or not self._keep_empty or is_blank(cells)):
                 self._skipped[BLANK if is_blank(cells) else NO_TEXT] += 1
                 continue
             if len(text) > longest:
@@ -197,13 +198,16 @@ class Reading:
         talks.cast.check_customer_spoke()
 
 
-def read_utterances(file: BinaryIO, name: str, options: ImportOptions) -> Reading:
+def read_utterances(
+    file: BinaryIO, name: str, options: ImportOptions, *, keep_empty: bool = False
+) -> Reading:
     """Read a seekable file of any supported format, in memory that does not grow with its rows.
 
     Nothing is read until the result is iterated. That raises `InvalidInputError` or
     `TooLargeError`, possibly after yielding utterances, which the caller should then discard.
+    With `keep_empty`, a row that has other cells but no text is yielded, not skipped.
     """
-    return Reading(file, name, options)
+    return Reading(file, name, options, keep_empty)
 
 
 def _split_labels(cell: str) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""Model versions: what the metric and sct services share in training, storing and serving them."""

@@ -1,0 +1,36 @@
+"""Calling a version, through whichever service has its kind."""
+
+from collections.abc import Iterator, Sequence
+
+from sayso_core.database import Scope
+from sayso_core.models.reading import batches
+from sayso_core.models.settings import TrainingSettings
+from sayso_core.rpc import stubs
+from sayso_core.v1.metric_pb2_grpc import MetricStub
+from sayso_core.v1.models_pb2 import PredictReply, PredictRequest
+
+
+def service_of(settings: TrainingSettings) -> MetricStub:
+    return stubs.metric()
+
+
+def predict(
+    scope: Scope,
+    version: int,
+    settings: TrainingSettings,
+    texts: Sequence[str],
+    *,
+    explain: bool = False,
+    scores: bool = False,
+) -> Iterator[PredictReply]:
+    """A reply for each batch of the texts. With no texts, one call loads the model."""
+    for batch in batches(texts) if texts else [()]:
+        yield service_of(settings).Predict(
+            PredictRequest(
+                scope=stubs.scope_message(scope),
+                version=version,
+                texts=batch,
+                explain=explain,
+                scores=scores,
+            )
+        )

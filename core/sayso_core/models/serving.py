@@ -1,0 +1,90 @@
+"""Answering predictions from model versions that are held in memory."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso_core.bounded_cache import BoundedCache
+from sayso_core.database import Scope, transaction
+from sayso_core.examples import Floats
+from sayso_core.lazy import Lazy
+from sayso_core.models.learner import Kind, Learner
+from sayso_core.models.reading import Reader
+from sayso_core.models.schemas import Version
+from sayso_core.models.versions import ROW_KEYS, find_version, version_arrays
+from sayso_core.records.vectors import WIRE_TYPE
+from sayso_core.rpc.server import scope_of
+from sayso_core.v1.models_pb2 import Prediction, PredictReply, PredictRequest
+
+ALTERNATIVES = 3
+
+
+@dataclass(frozen=True)
+class Served(Generic[Kind]):
+    version: Version
+    model: Kind
+    reader: Reader
+    keys: NDArray[np.int32]
+    size: int  # in bytes
+
+
+class Models(Generic[Kind]):
+    """A version never changes, so one that is held never needs checking."""
+
+    def __init__(self, learner: Learner[Kind]) -> None:
+        self._learner = learner
+        self._cache = BoundedCache[Lazy[Served[Kind]]](
+            lambda lazy: lazy.value.size if lazy.value else 0
+        )
+
+    def get(self, scope: Scope, version: int) -> Served[Kind]:
+        return self._cache.get((scope, version), Lazy(partial(self._load, scope, version)))()
+
+    def predict(self, request: PredictRequest) -> PredictReply:
+        served = self.get(scope_of(request.scope), request.version)
+        if not request.texts:
+            return PredictReply()
+        read = served.reader.read(list(request.texts))
+        scores = served.model.scores(self._learner.inputs(read))
+        predictions = [
+            _prediction(served.version, probabilities, confidence) if text.strip() else _EMPTY()
+            for text, probabilities, confidence in zip(
+                read.texts, scores.probabilities, scores.confidence.tolist(), strict=True
+            )
+        ]
+        if request.explain:
+            self._learner.explain(served.model, read, served.keys, predictions)
+        data = scores.probabilities.astype(WIRE_TYPE).tobytes() if request.scores else b""
+        return PredictReply(predictions=predictions, scores=data)
+
+    def _load(self, scope: Scope, number: int) -> Served[Kind]:
+        with transaction(scope) as db:
+            version = find_version(db, number)
+            arrays = version_arrays(db, number, "model")
+        reader = self._learner.reader(
+            version.settings, scope, version.rule_version, version.encoder
+        )
+        model = self._learner.load(arrays, version.settings)
+        model.scores(self._learner.inputs(reader.read(["warm up"])))  # rules, kernels and indexes
+        size = sum(array.nbytes for array in arrays.values())
+        return Served(version, model, reader, arrays[ROW_KEYS].astype(np.int32), size)
+
+
+_EMPTY = partial(Prediction, out_of_scope=True)
+
+
+def _prediction(version: Version, probabilities: Floats, confidence: float) -> Prediction:
+    applying = 1
+    if version.decision_threshold is not None:
+        applying = int(np.count_nonzero(probabilities >= version.decision_threshold))
+    prediction = Prediction(
+        applying=applying, confidence=confidence, out_of_scope=confidence < version.threshold
+    )
+    best = np.argsort(-probabilities, kind="stable")[: max(applying, 1) + ALTERNATIVES]
+    for column in best.tolist():
+        each = version.types[column]
+        prediction.choices.add(type=each.id, label=each.name, probability=probabilities[column])
+    return prediction

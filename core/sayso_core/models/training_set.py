@@ -1,0 +1,116 @@
+"""A project's labelled utterances, as they stood at any revision."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso_core.database import Transaction
+from sayso_core.examples import Examples, Inputs, Labels
+from sayso_core.hashing import key_of
+from sayso_core.models.reading import Read
+from sayso_core.models.schemas import LabelSource, NamedType
+from sayso_core.records.columns import integer_columns
+from sayso_core.records.utterances import texts_of
+from sayso_core.taxonomy import EVERY_OTHER_TYPE
+
+AT_REVISION = "added_in <= %(revision)s AND coalesce(removed_in > %(revision)s, true)"
+
+
+@dataclass(frozen=True)
+class LabelledRows:
+    """A row for each distinct text and labels, in order of first appearance."""
+
+    types: list[NamedType]  # a column of `labels` each
+    texts: list[str]
+    labels: Labels
+    keys: NDArray[np.int32]  # each row's first utterance
+    counts: NDArray[np.int64]
+    multi_label: bool
+
+    def examples(self, read: Read, inputs: Inputs) -> Examples:
+        groups = np.array([key_of(analysis.family_key) for analysis in read.analyses], np.int64)
+        return Examples(inputs, self.labels, groups, self.counts, self.multi_label)
+
+
+Verdicts = tuple[frozenset[int], frozenset[int], bool]
+"""The columns with a yes, those with a no, and whether every column without a yes is a no."""
+
+
+def distinct_rows(
+    types: list[NamedType], judged: Iterable[tuple[int, str, Verdicts]], *, multi_label: bool
+) -> LabelledRows:
+    """From (key, text, verdicts) for each utterance."""
+    rows: dict[tuple[str, Verdicts], list[int]] = {}
+    for key, text, verdicts in judged:
+        rows.setdefault((text, verdicts), [key, 0])[1] += 1
+    yes, no, complete = zip(*(verdicts for _, verdicts in rows), strict=True) if rows else [()] * 3
+    keys, counts = np.array(list(rows.values()), np.int64).reshape(-1, 2).T
+    return LabelledRows(
+        types,
+        [text for text, _ in rows],
+        Labels.from_lists(len(types), yes, no, complete),
+        keys.astype(np.int32),
+        counts,
+        multi_label,
+    )
+
+
+def load_training_rows(db: Transaction, source: LabelSource) -> LabelledRows:
+    """Everything judged, less the audit samples. Types without a yes are left out."""
+    _, type_ids, verdicts, _ = columns = training_labels(db, source)
+    named = db.execute(
+        f"SELECT id, name, since FROM types WHERE project_id = %(project)s AND {AT_REVISION}",
+        revision=source.label_revision,
+    ).fetchall()
+    learnable = set(type_ids[verdicts > 0].tolist())
+    types = [NamedType(id=id_, name=name) for id_, name, _ in sorted(named) if id_ in learnable]
+    judged = _verdicts(columns, types, {id_: since for id_, _, since in named})
+    rows = ((id_, text, judged[id_]) for id_, text in texts_of(db, judged).items())
+    return distinct_rows(types, rows, multi_label=source.multi_label)
+
+
+def training_labels(db: Transaction, source: LabelSource) -> NDArray[np.int32]:
+    """Columns of utterance, type, verdict and origin."""
+    columns = integer_columns(
+        db,
+        ["utterance_id", "type_id", "verdict::int", "origin"],
+        f"labels WHERE project_id = %(project)s AND {AT_REVISION} AND utterance_id <= %(last)s",
+        revision=source.label_revision,
+        last=source.last_utterance_id,
+    )
+    [audited] = integer_columns(
+        db,
+        ["sampled"],
+        "audits, unnest(utterance_ids) sampled WHERE project_id = %(project)s AND id <= %(last)s",
+        last=source.last_audit_id,
+    )
+    return columns[:, ~np.isin(columns[0], audited)]
+
+
+def _verdicts(
+    labels: NDArray[np.int32], types: list[NamedType], since: dict[int, int]
+) -> dict[int, Verdicts]:
+    """An utterance that was made complete is a no only for the types that existed by then."""
+    column = {each.id: number for number, each in enumerate(types)}
+    given: defaultdict[int, tuple[set[int], set[int]]] = defaultdict(lambda: (set(), set()))
+    complete_at = {}
+    for utterance, type_id, verdict, origin in labels.T.tolist():
+        if type_id == EVERY_OTHER_TYPE:
+            complete_at[utterance] = origin
+        elif type_id in column:
+            given[utterance][not verdict].add(column[type_id])
+    existing = {
+        origin: frozenset(column[each.id] for each in types if since[each.id] <= origin)
+        for origin in set(complete_at.values())
+    }
+    judged = {}
+    for utterance in {*given, *complete_at}:
+        yes, no = given[utterance]
+        implied = existing.get(complete_at.get(utterance, -1), frozenset())
+        complete = utterance in complete_at and len(implied) == len(types)
+        noes = frozenset() if complete else implied | no if no else implied
+        judged[utterance] = frozenset(yes), noes, complete
+    return judged

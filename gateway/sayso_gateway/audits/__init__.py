@@ -1,0 +1,1 @@
+"""Random samples of traffic, labelled blind and kept out of training."""

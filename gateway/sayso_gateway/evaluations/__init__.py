@@ -1,0 +1,1 @@
+"""The NLU metric, test logs, diagnoses and comparisons of model versions."""

@@ -1,0 +1,29 @@
+"""Reading an uploaded file inside a job."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from tempfile import TemporaryFile
+
+from sayso_core import files
+from sayso_core.database import Scope, transaction
+from sayso_core.errors import ConflictError, InvalidInputError, TooLargeError
+from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.utterances import Reading, read_utterances
+
+LIFETIME = timedelta(days=1)  # of uploads and downloads
+
+
+@contextmanager
+def reading_upload(
+    scope: Scope, upload: int, options: ImportOptions, *, keep_empty: bool = False
+) -> Iterator[tuple[files.StoredFile, Reading]]:
+    """The file and its utterances. Whatever is wrong with it is reported under its name."""
+    with TemporaryFile() as content:
+        with transaction(scope) as db:
+            file = files.find(db, upload)
+            files.load(db, file, content)
+        try:
+            yield file, read_utterances(content, file.name, options, keep_empty=keep_empty)
+        except (ConflictError, InvalidInputError, TooLargeError) as error:
+            raise type(error)(f"{file.name}: {error}") from error

@@ -1,0 +1,1 @@
+"""Calling a model, on a few texts or on a file."""

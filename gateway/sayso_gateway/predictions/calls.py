@@ -1,0 +1,66 @@
+"""Asking a version for its predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sayso_core.database import Scope, transaction
+from sayso_core.models import calling
+from sayso_core.models.settings import TrainingSettings
+from sayso_core.records.utterances import texts_of
+from sayso_core.v1 import models_pb2
+from sayso_gateway.models.records import PRODUCTION, no_such_version
+from sayso_gateway.predictions.schemas import Choice, Neighbour, Prediction
+
+DECIMALS = 6  # all that a float32 probability holds
+
+
+@dataclass(frozen=True)
+class Predictor:
+    scope: Scope
+    version: int
+    settings: TrainingSettings
+
+    @classmethod
+    def of(cls, scope: Scope, version: int | None) -> "Predictor":
+        """A version, or the one in production at this moment. It costs one small query."""
+        with transaction(scope) as db:
+            found = db.execute(
+                f"""
+                SELECT version, settings FROM model_versions
+                WHERE project_id = %(project)s AND version = coalesce(%(version)s, {PRODUCTION})
+                """,
+                version=version,
+            ).fetchone()
+            if found is None:
+                raise no_such_version(db, version)
+        return cls(scope, found[0], TrainingSettings(**found[1]))
+
+    def predict(self, texts: Sequence[str], *, explain: bool = False) -> list[Prediction]:
+        replies = calling.predict(self.scope, self.version, self.settings, texts, explain=explain)
+        answers = [answer for reply in replies for answer in reply.predictions]
+        examples = {}
+        if explain:
+            with transaction(self.scope) as db:
+                examples = texts_of(db, {n.utterance for each in answers for n in each.neighbours})
+        return [_prediction(answer, examples) for answer in answers]
+
+
+def _prediction(answer: models_pb2.Prediction, examples: dict[int, str]) -> Prediction:
+    choices = [
+        Choice(type=each.type, label=each.label, probability=round(each.probability, DECIMALS))
+        for each in answer.choices
+    ]
+    best = dict(choices[0]) if choices else {"type": None, "label": None, "probability": 0}
+    return Prediction(
+        **best,
+        out_of_scope=answer.out_of_scope,
+        confidence=answer.confidence,
+        labels=choices[: answer.applying],
+        alternatives=choices[max(answer.applying, 1) :],
+        examples=[
+            Neighbour(
+                utterance=each.utterance, text=examples[each.utterance], similarity=each.similarity
+            )
+            for each in answer.neighbours
+        ],
+    )

@@ -1,0 +1,55 @@
+from collections.abc import Iterator
+
+from fastapi import APIRouter, Response
+
+from sayso_core import files
+from sayso_core.database import Scope, transaction
+from sayso_core.errors import ForbiddenError, NotFoundError
+from sayso_core.jobs import queue
+from sayso_gateway.access.dependencies import InProject, PathId, SignedIn
+from sayso_gateway.exports.spreadsheet import CsvResponse
+from sayso_gateway.jobs.records import job_view
+from sayso_gateway.jobs.schemas import Job
+from sayso_gateway.predictions.calls import Predictor
+from sayso_gateway.predictions.schemas import FilePredictionRequest, PredictionRequest, Predictions
+from sayso_gateway.predictions.tasks import FILE_NAME
+
+router = APIRouter(prefix="/projects/{project}", tags=["predictions"])
+
+
+@router.post("/predict")
+def predict(caller: SignedIn, project: PathId, request: PredictionRequest) -> Predictions:
+    """The best type of each text. A text gets the same answer alone and in any batch."""
+    if request.explain and caller.predict_only:
+        raise ForbiddenError(
+            "An explanation quotes other customers, and this token may only predict."
+        )
+    predictor = Predictor.of(Scope(caller.team, project), request.version)
+    items = predictor.predict(request.texts, explain=request.explain)
+    return Predictions(version=predictor.version, items=items)
+
+
+@router.post("/predictions", status_code=202)
+def predict_file(scope: InProject, request: FilePredictionRequest) -> Job:
+    """Predict every row of an upload, with one version throughout. The result is a CSV file."""
+    with transaction(scope) as db:
+        files.find(db, request.upload)
+    pinned = request.model_dump() | {"version": Predictor.of(scope, request.version).version}
+    return job_view(scope, queue.submit(scope, "predict", pinned))
+
+
+@router.get("/downloads/{download}", response_class=CsvResponse)
+def download(scope: InProject, download: PathId) -> Response:
+    """The file that a job made."""
+    with transaction(scope) as db:
+        file = files.find(db, download)
+    if file.name != FILE_NAME:
+        raise NotFoundError(f"The project has no download {download}.")
+
+    def chunks() -> Iterator[bytes]:
+        for position in range(file.chunks):
+            with transaction(scope) as db:
+                chunk = files.chunk_of(db, file, position)
+            yield chunk
+
+    return CsvResponse(chunks(), headers={"Content-Length": str(file.size)})

@@ -1,0 +1,107 @@
+"""What a version can be tested on: its own held-out labels, a labelled file, or an audit sample."""
+
+import io
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from pydantic_core import from_json
+
+from sayso_core import files
+from sayso_core.database import Scope, transaction
+from sayso_core.errors import ConflictError
+from sayso_core.examples import HeldOut, Progress, Scores, no_progress
+from sayso_core.models import calling
+from sayso_core.models.reading import Reader
+from sayso_core.models.schemas import NamedType, Version
+from sayso_core.models.training_set import (
+    LabelledRows,
+    Verdicts,
+    distinct_rows,
+    load_training_rows,
+    training_labels,
+)
+from sayso_core.models.versions import version_arrays
+from sayso_core.records.audits import audit_answers, audit_sample
+from sayso_core.records.utterances import texts_of
+from sayso_core.records.vectors import WIRE_TYPE
+from sayso_core.taxonomy import name_key
+from sayso_metric.report import Test
+
+
+def own_test(scope: Scope, version: Version, progress: Progress) -> Test:
+    with transaction(scope, snapshot=True) as db:
+        rows = load_training_rows(db, version)
+        stored = version_arrays(db, version.version, "held_out")
+    held_out = HeldOut(stored["rows"], Scores(stored["probabilities"], stored["confidence"]))
+    return _test(scope, version, rows, None, held_out, progress)
+
+
+def file_test(scope: Scope, version: Version, file: files.StoredFile, progress: Progress) -> Test:
+    """The file holds [text, label names] for each row. Names match the version's, ignoring case."""
+    with transaction(scope) as db:
+        files.load(db, file, content := io.BytesIO())
+    types = list(version.types)
+    judged: list[tuple[int, str, Verdicts]] = []
+    columns = {name_key(each.name): column for column, each in enumerate(types)}
+    for place, (text, names) in enumerate(from_json(content.getvalue()), 1):
+        for name in names:
+            if columns.setdefault(name_key(name), len(types)) == len(types):
+                types.append(NamedType(id=len(version.types) - len(types) - 1, name=name))
+        judged.append(
+            (place, text, (frozenset(columns[name_key(n)] for n in names), frozenset(), True))
+        )
+    rows = distinct_rows(types, judged, multi_label=version.multi_label)
+    held_out = HeldOut(np.arange(len(rows.texts)), score(scope, version, rows.texts, progress))
+    return _test(scope, version, rows, rows.texts, held_out, progress)
+
+
+def audit_rows(scope: Scope, version: Version, audit: int) -> LabelledRows:
+    """The answered part of a sample. Types that the version lacks share one last column."""
+    with transaction(scope, snapshot=True) as db:
+        sample = audit_sample(db, audit)
+        if np.isin(training_labels(db, version)[0], sample).any():
+            raise ConflictError(
+                f"Version {version.version} learned from some utterances of audit {audit}, which "
+                "was drawn later, so its score would flatter. Train a new version."
+            )
+        answers = audit_answers(db, sample)
+        texts = texts_of(db, answers)
+    if not answers:
+        raise ConflictError(f"No utterance of audit {audit} has been labelled yet.")
+    columns = {each.id: column for column, each in enumerate(version.types)}
+    judged: Iterator[tuple[int, str, Verdicts]] = (
+        (
+            id_,
+            texts[id_],
+            (frozenset(columns.get(t, len(columns)) for t in types), frozenset(), True),
+        )
+        for id_, types in answers.items()
+    )
+    types = [*version.types, NamedType(id=-1, name="any other")]
+    return distinct_rows(types, judged, multi_label=version.multi_label)
+
+
+def score(
+    scope: Scope, version: Version, texts: Sequence[str], progress: Progress = no_progress
+) -> Scores:
+    """The same scores that a caller's predictions come from."""
+    data, confidence = bytearray(), list[float]()
+    for reply in calling.predict(scope, version.version, version.settings, texts, scores=True):
+        data += reply.scores
+        confidence += [prediction.confidence for prediction in reply.predictions]
+        progress(len(confidence), len(texts))
+    probabilities = np.frombuffer(data, WIRE_TYPE).reshape(len(texts), -1)
+    return Scores(probabilities, np.array(confidence, np.float32))
+
+
+def _test(
+    scope: Scope,
+    version: Version,
+    rows: LabelledRows,
+    texts: list[str] | None,
+    held_out: HeldOut,
+    progress: Progress,
+) -> Test:
+    """Diagnosis needs families and vectors, whatever the kind of model."""
+    read = Reader(scope, version.rule_version, version.encoder).read_known(rows.texts, progress)
+    return Test(version, rows.types, rows.keys, texts, rows.examples(read, read.inputs()), held_out)

@@ -1,0 +1,58 @@
+"""The metric service's gRPC methods."""
+
+import grpc
+
+from sayso_core.database import transaction
+from sayso_core.jobs import queue
+from sayso_core.models.serving import Models
+from sayso_core.models.training import queue_training
+from sayso_core.models.versions import find_version
+from sayso_core.rpc.server import scope_of
+from sayso_core.v1 import metric_pb2 as messages
+from sayso_core.v1.common_pb2 import JobReference
+from sayso_core.v1.metric_pb2_grpc import MetricServicer, add_MetricServicer_to_server
+from sayso_core.v1.models_pb2 import PredictReply, PredictRequest, TrainRequest
+from sayso_metric import corpus
+from sayso_metric.intervals import wilson
+from sayso_metric.learner import Classifiers
+from sayso_metric.outcomes import outcomes
+
+
+class Metric(MetricServicer):
+    def __init__(self) -> None:
+        self._models = Models(Classifiers())
+
+    def Train(self, request: TrainRequest, _: object) -> JobReference:
+        return queue_training(request)
+
+    def Predict(self, request: PredictRequest, _: object) -> PredictReply:
+        return self._models.predict(request)
+
+    def Evaluate(self, request: messages.EvaluateRequest, _: object) -> JobReference:
+        arguments = {"version": request.version}
+        return JobReference(
+            id=queue.submit(scope_of(request.scope), "evaluate", arguments, request.after)
+        )
+
+    def ScoreAudit(self, request: messages.AuditRequest, _: object) -> messages.AuditReply:
+        scope = scope_of(request.scope)
+        with transaction(scope) as db:
+            version = find_version(db, request.version)
+        rows = corpus.audit_rows(scope, version, request.audit)
+        _chosen, declined, right = outcomes(
+            version, rows.labels, corpus.score(scope, version, rows.texts)
+        )
+        answered, correct = int(rows.counts.sum()), int(rows.counts[right].sum())
+        low, high = wilson(correct, answered)
+        return messages.AuditReply(
+            answered=answered,
+            correct=correct,
+            low=low,
+            high=high,
+            routed=rows.counts[~declined].sum(),
+            routed_wrong=rows.counts[~declined & ~right].sum(),
+        )
+
+
+def add_to(server: grpc.Server) -> None:
+    add_MetricServicer_to_server(Metric(), server)
