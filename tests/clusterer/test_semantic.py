@@ -2,13 +2,16 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.metrics import silhouette_score
 
-from sayso_clusterer.granularity import silhouette
+from sayso_clusterer.granularity import modularity, silhouette
 from sayso_clusterer.graph_link import BOND_POWER, HUB_LINKS, SIZE_POWER, graph_link
+from sayso_clusterer.near_duplicates import phrasings
 from sayso_clusterer.purity import purity
 from sayso_clusterer.semantic import DEFAULT_HEIGHT, semantic_tree
 from sayso_clusterer.tree import components, cut
+from sayso_core.features import term_matrix
 from sayso_core.neighbours import nearest, neighbour_graph, unit_rows
 
 
@@ -143,3 +146,55 @@ def test_silhouette_agrees_with_scikit_learn():
     ours = silhouette(vectors, np.ones(35, np.float32), types.astype(np.int32), np.arange(35))
 
     assert ours == pytest.approx(silhouette_score(vectors, types, metric="cosine"), abs=1e-4)
+
+
+def test_modularity_is_the_share_of_links_kept_beyond_chance():
+    rng = np.random.default_rng(0)
+    weights = np.triu(rng.random((12, 12)) * (rng.random((12, 12)) < 0.5), 1)
+    cluster_of = rng.integers(3, size=12).astype(np.int32)
+    shares = (weights + weights.T) / (2 * weights.sum())
+    surplus = shares - np.outer(shares.sum(axis=1), shares.sum(axis=1))
+
+    ours = modularity(sparse.coo_array(weights), cluster_of)
+
+    assert ours == pytest.approx(surplus[cluster_of[:, None] == cluster_of].sum())
+
+
+@pytest.mark.parametrize("copies", [3, 60])
+def test_near_duplicates_do_not_split_an_intent_by_phrasing(copies):
+    said, types = intents([12] * 5, noise=1.3)
+    phrasing = np.repeat(np.arange(len(said)), copies)
+    padding = np.random.default_rng(1).normal(scale=0.015, size=(len(phrasing), 384))
+    vectors = unit_rows((said[phrasing] + padding).astype(np.float32))
+    terms = [
+        (*(f"{own}{word}" for word in "abcd"), f"pad{i % 7}") for i, own in enumerate(phrasing)
+    ]
+
+    assert agreement(mine(vectors, terms=terms), types[phrasing]) > 0.97
+    assert agreement(mine(vectors, terms=terms, clusters=len(said), min_size=1), phrasing) == 1
+
+
+def test_a_corpus_of_nothing_but_copies_gives_a_complete_tree():
+    vectors, _ = intents([1, 1])
+    tree = semantic_tree(vectors[[0] * 30 + [1] * 30], [("same",)] * 60, np.ones(60, int))
+
+    assert_complete(tree)
+    assert cut(tree, np.ones(60, int), height=DEFAULT_HEIGHT, min_size=1).max() <= 1
+
+
+def test_a_chain_of_small_changes_is_not_one_phrasing():
+    angles = np.linspace(0, np.pi, 50)
+    points = np.column_stack([np.cos(angles), np.sin(angles)]).astype(np.float32)
+
+    found = phrasings(points, term_matrix([("same",)] * 50), np.ones(50, int))
+
+    assert 1 < len(found.first) < 10
+    assert found.phrasing_of[0] != found.phrasing_of[-1]
+    assert found.phrasing_of[found.first].tolist() == list(range(len(found.first)))
+
+
+def test_equal_families_become_one_phrasing():
+    found = phrasings(np.ones((900, 1), np.float32), term_matrix([("a",)] * 900), np.ones(900, int))
+
+    assert len(found.first) == 1
+    assert not components(found.merges, 900).any()

@@ -89,3 +89,13 @@ def test_an_empty_tree_has_no_clusters():
 def test_a_cut_needs_exactly_one_sound_choice(choice, message):
     with pytest.raises(InvalidInputError, match=message):
         cut(tree_of([0], []), np.array([1]), min_size=1, **choice)
+
+
+@pytest.mark.parametrize(("others", "split"), [([20] * 24, [0, 1]), ([6] * 20 + [150] * 4, [2, 3])])
+def test_a_large_branch_splits_first_only_where_clusters_are_of_a_size(others, split):
+    counts = np.array([20, 20, 10, 10, *others])
+    tree = tree_of(range(len(counts)), [(0, 1), (2, 3)])
+
+    assignment = cut(tree, counts, clusters=len(counts) - 1, min_size=5)
+
+    assert [pair for pair in ([0, 1], [2, 3]) if len(set(assignment[pair])) == 2] == [split]

@@ -13,6 +13,12 @@ OTHER = -1  # the bucket for clusters that are too small
 # When K clusters are asked for, a branch under this share of the mean cluster's size is a stray
 # and not one of the K. On the development corpora 0.2 is a little more accurate than 0 or 0.1.
 STRAY_SHARE = 0.2
+# The standard deviation of cluster sizes over their mean is 0.75 or more for real traffic, and
+# about 0.5 for a corpus that was collected intent by intent. Counting size fully gains 3 to 8
+# points of accuracy on the second kind, and would lose as many on the first.
+VARIATIONS = (0.5, 0.75)
+SIZE_POWERS = (3.0, 0.0)
+MIN_EVIDENCE = 20  # fewer clusters than this can be even by chance
 
 
 class Tree(NamedTuple):
@@ -49,7 +55,9 @@ def cut(
     if height is not None and clusters is None:
         merges = tree.merges[: np.searchsorted(tree.heights, height, side="right")]
     elif clusters is not None and height is None:
-        merges = _merges_for(clusters, tree.merges, sizes, min_size)
+        trial = branch_sizes(_merges_for(clusters, tree.merges, sizes, min_size), sizes)
+        ordered = balanced(tree, sizes, np.sort(trial)[-clusters:])
+        merges = _merges_for(clusters, ordered.merges, sizes, min_size)
     else:
         raise InvalidInputError("A cut takes either a height or a number of clusters.")
 
@@ -60,6 +68,26 @@ def cut(
     number = np.full(len(totals), OTHER, np.int32)
     number[kept] = np.arange(len(kept))
     return number[branch_of[tree.leaf_of]]
+
+
+def balanced(tree: Tree, sizes: NDArray[np.int64], totals: NDArray[np.floating]) -> Tree:
+    """The same branches and list of heights, with large branches joined later if sizes are even.
+
+    `sizes` are the utterances in each leaf, and `totals` those in each cluster of a trial cut.
+    Where clusters are of about one size, one that is twice the rest is probably two.
+    """
+    if len(totals) < MIN_EVIDENCE:
+        return tree
+    power = np.interp(totals.std() / totals.mean(), VARIATIONS, SIZE_POWERS)
+    one, other = _sides(tree.merges, sizes).T
+    costs = tree.heights * (one / (one + other) * other) ** power
+    _raise_above_parts(costs, tree.merges, len(sizes))
+    return tree._replace(merges=tree.merges[np.argsort(costs, kind="stable")])
+
+
+def branch_sizes(merges: NDArray[np.int32], sizes: NDArray[np.int64]) -> NDArray[np.floating]:
+    """The sum of the leaves' `sizes` in each branch after these merges."""
+    return np.bincount(components(merges, len(sizes)), sizes).astype(np.float64)
 
 
 def members_of(assignment: NDArray[np.int32]) -> list[NDArray[np.intp]]:
@@ -90,40 +118,42 @@ def _merges_for(
 ) -> NDArray[np.int32]:
     """The merges that remain when the highest between two real branches are undone."""
     real_size = max(min_size, int(STRAY_SHARE * sizes.sum() / clusters))
-    totals = np.bincount(components(merges, len(sizes)), sizes)
+    totals = branch_sizes(merges, sizes)
+    smaller = _sides(merges, sizes).min(axis=1)
     while True:
-        forks = np.flatnonzero(_smaller_sides(merges, sizes) >= real_size)
+        forks = np.flatnonzero(smaller >= real_size)
         missing = clusters - int(np.count_nonzero(totals >= real_size))
         if len(forks) >= missing or real_size == min_size:
             break
         real_size = max(min_size, real_size // 2)
-    undone = np.zeros(len(merges), np.bool_)
-    undone[forks[::-1][: max(missing, 0)]] = True
-    _undo_above(undone, merges, len(sizes))
-    return merges[~undone]
+    undone = np.zeros(len(merges))
+    undone[forks[::-1][: max(missing, 0)]] = 1
+    # A stray cannot join what is now two clusters.
+    _raise_above_parts(undone, merges, len(sizes))
+    return merges[np.flatnonzero(undone == 0)]
 
 
 @njit(cache=True, nogil=True)
-def _smaller_sides(merges: NDArray[np.int32], leaf_sizes: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The size of the smaller side of each merge."""
+def _sides(merges: NDArray[np.int32], leaf_sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The sizes of the two sides of each merge, (merges, 2)."""
     sizes = leaf_sizes.copy()
     parent = _forest(len(sizes))
-    smaller = np.empty(len(merges), np.int64)
+    sides = np.empty((len(merges), 2), np.int64)
     for step in range(len(merges)):
         a, b = _unite(parent, merges[step, 0], merges[step, 1])
-        smaller[step] = min(sizes[a], sizes[b])
+        sides[step, 0], sides[step, 1] = sizes[a], sizes[b]
         sizes[a] += sizes[b]
-    return smaller
+    return sides
 
 
 @njit(cache=True, nogil=True)
-def _undo_above(undone: NDArray[np.bool_], merges: NDArray[np.int32], leaves: int) -> None:
-    """Also mark each merge above a marked one: a stray cannot join what is now two clusters."""
+def _raise_above_parts(values: NDArray[np.float64], merges: NDArray[np.int32], leaves: int) -> None:
+    """Raise each merge's value, which is not negative, to the largest of any merge below it."""
     parent = _forest(leaves)
-    divided = np.zeros(leaves, np.bool_)
+    largest = np.zeros(leaves)
     for step in range(len(merges)):
         a, b = _unite(parent, merges[step, 0], merges[step, 1])
-        undone[step] = divided[a] = undone[step] or divided[a] or divided[b]
+        values[step] = largest[a] = max(values[step], largest[a], largest[b])
 
 
 @njit(cache=True, nogil=True)
