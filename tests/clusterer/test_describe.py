@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sayso_clusterer.describe import EXAMPLES, MAX_NAME_SAMPLE, describe
-from sayso_clusterer.naming import MAX_CHARACTERS
+from sayso_clusterer.phrases import MAX_CHARACTERS
 from sayso_clusterer.tree import OTHER
 from sayso_core.masking import mask
 from sayso_core.neighbours import unit_rows
@@ -110,3 +110,30 @@ def test_examples_cover_the_wordings_of_a_cluster():
     assert len(set(only.examples)) == EXAMPLES
     assert only.examples[0] == only.members[0]
     assert len(set(wording[only.examples])) >= 3
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("hi, my boiler is leaking, thanks", "boiler is leaking"),
+        ("um I'd like to cancel my subscription please", "cancel subscription"),
+        ("is there a strike on my line", "strike on my line"),
+        ("why is my parcel so late", "why is my parcel so late"),
+        ("what is my loan rate", "loan rate"),
+        ("no heating since 3 May", "no heating"),
+        ("send a courier I'm waiting", "send courier"),
+    ],
+)
+def test_a_name_is_a_whole_phrase_without_its_request_frame(text, name):
+    assert names([text, text]) == [name]
+
+
+def test_the_first_example_bears_out_the_name_and_has_nothing_masked():
+    texts = ["my name is Ola Lindqvist", "live agent, my name is Ola Berg", "live agent please"]
+    texts += ["a live agent", "get me a live agent"]
+    vectors = unit_rows(np.array([[1, 0], [1, 0], [1, 0.3], [1, -0.5], [1, 0.5]], np.float32))
+
+    (only,) = describe(np.zeros(5, np.int32), vectors, texts, np.ones(5, int), "en", mask)
+
+    assert (only.name, texts[only.examples[0]]) == ("live agent", "live agent please")
+    assert sorted(only.examples) == list(range(5))

@@ -1,5 +1,6 @@
 """What a reader is shown of each cluster: a name, and its members from most to least typical."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,11 @@ from sayso_core.neighbours import Rows, Vectors, serial_blas
 EXAMPLES = 5
 EXAMPLE_POOL = 200
 VARIETY = 0.5  # how much likeness to an earlier example counts against typicality
+# What counts beside typicality for the first example, in units of cosine.
+NAME_BONUS = 0.2
+REPEAT_BONUS = 0.02  # a wording that many used has no slip or stutter
+CLUTTER_COST = 0.15
+HEADLINE_LENGTH = 80  # characters
 MIN_NAME_SAMPLE = 24
 MAX_NAME_SAMPLE = 64
 NAME_SOURCE_LENGTH = 400  # characters of a masked text that are read for a name
@@ -44,12 +50,13 @@ def describe(
     """
     ranked = [_by_typicality(rows, vectors, counts) for rows in members_of(assignment)]
     kinds = small_talk or [None] * len(ranked)
+    sources = [_name_sources(counts[rows]) for rows, _ in ranked]
     samples = [
         [
-            Sample(mask(texts[row])[:NAME_SOURCE_LENGTH], int(counts[row]))
-            for row in _name_sources(rows, counts)
+            Sample(mask(texts[row])[:NAME_SOURCE_LENGTH], int(counts[row]), float(cosine))
+            for row, cosine in zip(rows[places], typicality[places], strict=True)
         ]
-        for rows, _ in ranked
+        for (rows, typicality), places in zip(ranked, sources, strict=True)
     ]
     requests = [sample for sample, kind in zip(samples, kinds, strict=True) if not kind]
     phrases = iter(name_clusters(requests, language))
@@ -58,10 +65,15 @@ def describe(
     for sample, kind in zip(samples, kinds, strict=True):
         names.append(name_small_talk(kind, sample, taken) if kind else next(phrases))
         taken.add(names[-1])
-    return [
-        Description(name, rows.tolist(), _examples(rows, typicality, vectors))
-        for name, (rows, typicality) in zip(numbered(names), ranked, strict=True)
-    ]
+    described = []
+    for name, (rows, typicality), places, sample in zip(
+        numbered(names), ranked, sources, samples, strict=True
+    ):
+        first = places[_headline(name, sample)]
+        described.append(
+            Description(name, rows.tolist(), _examples(rows, typicality, vectors, first))
+        )
+    return described
 
 
 def _by_typicality(
@@ -75,11 +87,27 @@ def _by_typicality(
     return rows[order], typicality[order]
 
 
-def _name_sources(rows: Rows, counts: NDArray[np.integer]) -> Rows:
-    """Families from most to least typical, and the most repeated one."""
-    sample = _spread(rows, min(max(MIN_NAME_SAMPLE, len(rows) // 3), MAX_NAME_SAMPLE))
-    commonest = rows[counts[rows].argmax()]
+def _name_sources(counts: NDArray[np.integer]) -> Rows:
+    """Places among a cluster's families, from most to least typical, and the most repeated one."""
+    size = min(max(MIN_NAME_SAMPLE, len(counts) // 3), MAX_NAME_SAMPLE)
+    sample, commonest = _spread(np.arange(len(counts)), size), counts.argmax()
     return sample if commonest in sample else np.append(sample, commonest)
+
+
+def _headline(name: str, sample: Sequence[Sample]) -> int:
+    """The text to show beside the name: typical, bearing the name out, and with nothing masked."""
+    named = name.lower().split()
+
+    def merit(one: Sample) -> float:
+        text = one.text.lower()
+        return (
+            one.typicality
+            + NAME_BONUS * sum(word in text for word in named) / len(named)
+            + REPEAT_BONUS * math.log(one.utterances)
+            - CLUTTER_COST * (("[" in text) + (len(text) > HEADLINE_LENGTH))
+        )
+
+    return max(range(len(sample)), key=lambda place: merit(sample[place]))
 
 
 def _spread(rows: Rows, size: int) -> Rows:
@@ -90,10 +118,14 @@ def _spread(rows: Rows, size: int) -> Rows:
     return rows[steps + ((len(rows) - size) * (steps / size) ** 1.5).astype(np.intp)]
 
 
-def _examples(rows: Rows, typicality: NDArray[np.float32], vectors: Vectors) -> list[int]:
-    """Choose by maximal marginal relevance, from the more typical two thirds."""
+def _examples(
+    rows: Rows, typicality: NDArray[np.float32], vectors: Vectors, first: int
+) -> list[int]:
+    """The row at place `first`, then by maximal marginal relevance from the typical two thirds."""
     pool = _spread(np.arange(min(len(rows), max(EXAMPLES, 2 * len(rows) // 3))), EXAMPLE_POOL)
+    pool = np.append(first, pool[pool != first])
     points, merit = vectors[rows[pool]], typicality[pool]
+    merit[0] = np.inf
     likeness = np.zeros(len(pool), np.float32)
     chosen = []
     for _ in range(min(EXAMPLES, len(pool))):

@@ -5,21 +5,26 @@ def _words(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-# Left out of English names, as a headline would leave them out.
-PADDING = _words(
-    "a an the my our please pls plz kindly just really actually um uh er erm hmm like some"
-)
+FILLERS = _words("please pls plz kindly just really actually um uh er erm hmm")
+ARTICLES = _words("a an the my our some")
 NEGATIONS = _words(
     """not no never cannot can't cant don't dont doesn't doesnt didn't didnt isn't isnt wasn't
     wasnt aren't weren't hasn't hasnt haven't havent won't wont wouldn't couldn't"""
 )
 QUESTION_WORDS = _words("what what's whats which who who's when where where's why how how's")
-# With "how" before them, these are what a question is about.
-MEASURES = _words("long much many old far often soon busy")
+SUBJECTS = _words("i i'm im i'd i've i'll we we're we've it's that's there's")
+AUXILIARIES = _words("is are was were do does did has have will would can could should")
+# What follows one of these can be left off a name.
+PHRASE_OPENERS = SUBJECTS | _words(
+    """for from in on at by with about near after before while during since until and or but if
+    because when can could thanks thank yet now today right again anymore"""
+)
+# The function words that a name may end with, if its sentence did: "log in", "how old are you".
+LAST_WORDS = _words("in on from for you")
 
-# A name neither starts nor ends with one of these.
 FUNCTION_WORDS = {
-    "en": PADDING
+    "en": FILLERS
+    | ARTICLES
     | QUESTION_WORDS
     | _words(
         """i i'm im i'd i've i'll me mine myself we we're we'd us you u you're your yours he she it
@@ -29,7 +34,7 @@ FUNCTION_WORDS = {
         too very any want wanted wanna need needed needs know tell let let's give able trying
         wondering going get getting got only now yet near after before while during regarding
         think see looking something anything one else yes yeah ok okay hi hello hey thanks
-        thank great"""
+        thank great like"""
     ),
     "de": _words(
         """der die das den dem des ein eine einen einem einer ich du sie es wir ihr mich mir mein
@@ -57,8 +62,14 @@ FUNCTION_WORDS = {
         favor e ou de do da em no na com por para que como"""
     ),
     "ja": frozenset("はがをにのへとでもかねよすまだ"),
-    "zh": frozenset("的了吗呢吧啊我你是在请把给个"),
+    "zh": frozenset("的了吗呢吧啊我你是在请把给"),
 }
+
+# In English, nor does what frames a request or only says when.
+NAMELESS = FUNCTION_WORDS["en"] | _words(
+    """someone somebody anyone explain help assist possible way wants since until still already
+    again anymore today right currently normally usually sorry sir you've we've they've"""
+)
 
 # Words that show that the speaker wants something, which a bare answer does not.
 ASKING = QUESTION_WORDS | _words(
