@@ -68,10 +68,30 @@ def test_a_cluster_is_judged_by_its_utterances_and_not_its_families():
     courtesies = [("yes", "yes", 1), ("ok", "ok", 1), ("yep", "yep", 1)]
 
     assert judge(*courtesies, ("agent", "agent", 1)) == "confirmations"
-    assert judge(*courtesies, ("agent", "agent", 3)) is None
+    assert judge(*courtesies, ("agent", "agent", 6)) is None
 
 
 def test_in_other_languages_only_bare_numbers_are_marked():
     assert judge(("Storno", "Maria", 1), language="de") is None
     assert judge(("4711", None, 1), language="de") == "numbers"
     assert judge(("hello", "hello", 1), language="en-GB") == "greetings"
+
+
+@pytest.mark.parametrize(
+    ("text", "request_made", "kind"),
+    [
+        ("yes, I told the police", "I want a new card", "confirmations"),
+        ("no I haven't restarted the router", "I want a new card", "refusals"),
+        ("yes my router is down", "yes I want a new card", None),
+        ("yeah hi, my router is down", "I want a new card", None),
+        ("no signal upstairs", "I want a new card", None),
+        ("yes, and I need a receipt", "I want a new card", None),
+    ],
+)
+def test_a_reply_is_marked_unless_requests_start_the_same_way(text, request_made, kind):
+    assignment = np.repeat(np.arange(2, dtype=np.int32), [1, 9])
+    texts = [text] + [request_made] * 9
+
+    kinds = small_talk(assignment, VECTORS[[-1] * 10], texts, np.ones(10, int), "en", VECTORS[:-1])
+
+    assert kinds == [kind, None]

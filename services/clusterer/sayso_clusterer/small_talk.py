@@ -1,7 +1,7 @@
 """Which clusters are small talk: courtesies and bare answers, not reasons for getting in touch.
 
 A kernel ridge classifier over prototype sentences judges a sample of each cluster, and the cluster
-is marked if most of its traffic is small talk. A text that resembles no prototype scores about
+is marked if much of its traffic is small talk. A text that resembles no prototype scores about
 zero, and the words of a text can overrule its vector, so what is unfamiliar stays a request.
 """
 
@@ -19,18 +19,20 @@ from sayso_core.neighbours import Rows, Vectors, serial_blas
 
 __all__ = ["PROTOTYPES", "small_talk"]
 
-# On MultiDoGO finance these mark under 4% of the requests and 9 in 10 of the other turns.
+# On MultiDoGO finance these mark about 4% of the requests and 97% of the other turns.
 SHARPNESS = 3.0
 RIDGE = 0.1
 MIN_SCORE = 0.5  # midway between the prototypes of requests and of small talk
 MIN_STOCK_SCORE = 0.42  # for a text made only of stock words
 MIN_VALUE_SCORE = 0.25  # for a text whose words alone show it to be a number, date or time
-MIN_SHARE = 0.5  # of a cluster's utterances; clusters of requests stay under a third
+MIN_SHARE = 0.4  # of a cluster's utterances; nearly all clusters of requests stay under a third
 SAMPLE = 32  # utterances of each cluster
 # The most words outside `vocabulary.SOCIAL` that each kind has room for. In a courtesy, that is
 # the name of whoever is addressed.
-MAX_OWN_WORDS = {"names": 3, "numbers": 3, "addresses": 8, "dates and times": 3}
+MAX_OWN_WORDS = {"names": 3, "numbers": 3, "addresses": 8, "dates and times": 3, "choices": 2}
 FIELD_WORDS = 3  # a text that fills in fields has fewer words of its own than this for each
+REPLY_WORDS = 12  # a longer reply goes on to say something new
+HABIT = 0.15  # if this share of requests start with "yes", it is how callers start and no reply
 MAX_LENGTH = 200  # characters
 
 # What an agent asks to be told.
@@ -41,6 +43,8 @@ _FIELD_VALUE = re.compile(
     r"(?: of(?: \w+){1,2}| \w+ed)?( is| was| are| were|:)?(?: of| for| at| as| on)? [$€£]?\d",
     re.IGNORECASE,
 )
+# How a reply to "have you ...?" starts. "no signal" and "yeah hi, ..." are not replies.
+_REPLY = re.compile(r"(?:yes|yeah|yep)\b(?!\W+h(?:i|ello)\b)|no(?:,| i\b)|not yet\b", re.IGNORECASE)
 
 
 @serial_blas()
@@ -58,14 +62,18 @@ def small_talk(
     languages other than English they are not read, and only bare numbers are marked.
     """
     weights = _fit(prototype_vectors) if wording.base_language(language) == "en" else None
+    samples = [_traffic_sample(members, counts) for members in members_of(assignment)]
+    replies = _yes_means_a_reply([texts[row] for rows, _ in samples for row in rows])
     kinds: list[str | None] = []
-    for members in members_of(assignment):
-        rows, shares = _traffic_sample(members, counts)
+    for rows, shares in samples:
         if weights is None:
             judged = [_bare_number(texts[row]) for row in rows]
         else:
             scores = (_kernel(vectors[rows], prototype_vectors) @ weights).tolist()
-            judged = [_kind(texts[row], own) for row, own in zip(rows, scores, strict=True)]
+            judged = [
+                _kind(texts[row], own) or (_reply(texts[row]) if replies else None)
+                for row, own in zip(rows, scores, strict=True)
+            ]
         votes = dict.fromkeys(KINDS, 0.0)
         for kind, share in zip(judged, shares, strict=True):
             if kind:
@@ -73,6 +81,26 @@ def small_talk(
         marked = sum(votes.values()) > MIN_SHARE
         kinds.append(max(votes, key=votes.__getitem__) if marked else None)
     return kinds
+
+
+def _yes_means_a_reply(texts: list[str]) -> bool:
+    """Whether these speakers seldom start a request as they would a reply."""
+    requests = [text for text in texts if _asks(text, text[:MAX_LENGTH].lower().split())]
+    return sum(bool(_REPLY.match(text)) for text in requests) < HABIT * len(requests)
+
+
+def _reply(text: str) -> str | None:
+    """The kind of a text that answers a question and asks nothing: "yes, I told the police"."""
+    if len(text) > MAX_LENGTH or not _REPLY.match(text):
+        return None
+    words = _words(text)
+    if len(words) > REPLY_WORDS or _asks(text, words):
+        return None
+    return "refusals" if words[0].startswith("n") else "confirmations"
+
+
+def _words(text: str) -> list[str]:
+    return [token for token in wording.tokens(text.lower()) if wording.is_word(token)]
 
 
 def _bare_number(text: str) -> str | None:
@@ -88,7 +116,7 @@ def _kind(text: str, scores: list[float]) -> str | None:
     if len(text) > MAX_LENGTH:
         return None
     kind = KINDS[scores.index(max(scores))]
-    words = [token for token in wording.tokens(text.lower()) if wording.is_word(token)]
+    words = _words(text)
     offered = sum(scores) > MIN_VALUE_SCORE and _offers_a_value(text, words)
     if offered or _states_a_field(text, words):
         return kind if kind in ("addresses", "dates and times") else "numbers"
