@@ -72,7 +72,8 @@ class Labels:
 
     @property
     def has_yes(self) -> Mask:
-        return np.diff(self.yes.indptr) > 0
+        has_yes: Mask = np.diff(self.yes.indptr) > 0
+        return has_yes
 
     def single_types(self) -> Rows:
         """The type of each row that has exactly one yes, and -1 for the other rows."""
@@ -138,6 +139,10 @@ class Examples:
         """The rows with a type that a model can still learn when their family is held out."""
         testable: Mask = self.labels.yes @ (self.families_by_type() > 1)
         return testable
+
+    def informative(self) -> Mask:
+        """The rows whose held-out scores mean something: the testable, and those with no yes."""
+        return self.testable() | ~self.labels.has_yes
 
     def check_trainable(self) -> None:
         """Raise ConflictError, saying what is missing, unless two types have examples."""

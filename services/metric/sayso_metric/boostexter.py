@@ -28,17 +28,18 @@ from sayso_metric import saving
 from sayso_metric.adaboost import Booster, Stumps
 from sayso_metric.calibration import Calibration, Prior, fit_sigmoids
 from sayso_metric.grams import Hashes, Shape, grams_of
+from sayso_metric.similarity import squared_rarity
 
 FORMAT = "boostexter/1"
 TERMS = Shape(1, 3, of_words=True)
 WORDS = Shape(1, 1, of_words=True)
 MAX_CELLS = 50_000_000  # rows x types: every round visits each, and every fold holds a weight
-ROUNDS_PER_TYPE = 20
+ROUNDS_PER_TYPE = 20  # a stump mostly serves one type, so more types need more of them
 FEWEST_ROUNDS, MOST_ROUNDS = 100, 2000
 ROUNDS_PER_STEP = 25  # between reports of progress
 SMOOTHING = 1.0  # in the starting weight of one (row, type)
 UNJUDGED_WEIGHT = 0.1  # of a presumed no, against a judged one
-PRIOR = Prior(slope=1.0, boundary=0.0)
+PRIOR = Prior(slope=1.0, boundary=0.0, doubt=-1.0)
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Votes:
     lifts: Floats  # (terms, types)
     base: Floats  # (types,)
     words: Hashes  # sorted: every word of the training rows
+    rarity: Floats  # of each word, as a share of the rarity of a word never seen
 
     def raw(self, tokens: Sequence[Sequence[str]]) -> Floats:
         raw: Floats = _held(tokens, TERMS, self.terms) @ self.lifts
@@ -56,9 +58,12 @@ class Votes:
         return raw
 
     def familiarity(self, tokens: Sequence[Sequence[str]]) -> Floats:
-        """The share of each text's distinct words that were seen in training."""
-        known = np.diff(_held(tokens, WORDS, self.words).indptr)
-        return (known / np.array([max(1, len(set(words))) for words in tokens])).astype(np.float32)
+        """The share of each text's distinct words that training saw; common words weigh little."""
+        held = _held(tokens, WORDS, self.words)
+        unknown = np.array([len(set(words)) for words in tokens]) - np.diff(held.indptr)
+        known = held @ self.rarity
+        share: Floats = np.divide(known, np.maximum(known + unknown, 1e-9), dtype=np.float32)
+        return share
 
 
 @dataclass(frozen=True)
@@ -108,7 +113,7 @@ def train(
 def _scores(calibration: Calibration, raw: Floats, familiarity: Floats) -> Scores:
     # Stumps vote on absent terms too, so a text of unknown words can get a high probability.
     probabilities = calibration.probabilities(raw)
-    return Scores(probabilities, familiarity * (1 + probabilities.max(axis=1)) / 2)
+    return Scores(probabilities, familiarity * np.sqrt(probabilities.max(axis=1)))
 
 
 def _fit_all(examples: Examples, parts: list[Rows], progress: Progress) -> list[Votes]:
@@ -132,7 +137,9 @@ class _Fit:
     def __init__(self, examples: Examples) -> None:
         tokens, labels = examples.inputs.tokens, examples.labels
         terms, holders = grams_of(tokens, TERMS).indexed()
-        words = np.unique(grams_of(tokens, WORDS).hashes)
+        words, word_support = np.unique_counts(grams_of(tokens, WORDS).hashes)
+        rarity = squared_rarity(np.append(word_support, 0), len(tokens)).astype(np.float32)
+        self._rarity = rarity[:-1] / rarity[-1]
         # A phrase seen once says no more than its words, and most phrases are seen once.
         support = np.diff(holders.indptr)
         useful = np.flatnonzero((support > 1) | np.isin(terms, words))
@@ -157,7 +164,9 @@ class _Fit:
             places = terms.searchsorted(self._terms[stumps.terms])
             np.add.at(lifts, places, stumps.present - stumps.absent)
             base += stumps.absent.sum(axis=0)
-        return Votes(terms, lifts.astype(np.float32), base.astype(np.float32), self._words)
+        return Votes(
+            terms, lifts.astype(np.float32), base.astype(np.float32), self._words, self._rarity
+        )
 
 
 def _held(tokens: Sequence[Sequence[str]], shape: Shape, vocabulary: Hashes) -> sparse.csr_array:

@@ -22,6 +22,11 @@ Doubles = NDArray[np.float64]
 SLOPE_SPREAD = 0.3  # of the prior on the slope's logarithm
 OFFSET_SPREAD = 1.0  # of the prior on the offset that all types share, in log odds
 TYPE_SPREAD = 0.5  # of the prior on each type's own departure from it
+# Competing scores enter a softmax as KNEE_SCALE log(1 + score / KNEE): a lead among low scores says
+# more than the same lead among high ones. This halved the calibration error, or better, in
+# cross-validation on BANKING77 and CLINC150. Saved models depend on both values.
+KNEE, KNEE_SCALE = 0.1, 1 / 3
+LEAST_CHANCE = 1e-200  # keeps a logarithm finite
 NEGATIVES_KEPT = 512  # a type's sigmoid sees this many top negatives, and a sample of the rest
 
 
@@ -30,6 +35,7 @@ class Prior(NamedTuple):
 
     slope: float
     boundary: float  # the raw score at which a type is as likely as not
+    doubt: float  # an unjudged row that scores less is presumed to be a negative
 
 
 @dataclass(frozen=True)
@@ -45,45 +51,52 @@ class Calibration:
         step = max(1, BLOCK_CELLS // len(self.offsets))
         for start in range(0, len(raw), step):
             block = raw[start : start + step]
-            odds = self.slope * block.astype(float) + self.offsets
             if self.exclusive:
+                odds = self.slope * _compressed(block) + self.offsets
                 top = odds.max(axis=1, keepdims=True, initial=0)
                 shares = np.exp(odds - top)
                 block[:] = shares / (shares.sum(axis=1, keepdims=True) + np.exp(-top))
             else:
-                block[:] = expit(odds)
+                block[:] = expit(self.slope * block.astype(float) + self.offsets)
         return raw
 
 
 def fit_softmax(raw: Floats, examples: Examples, rows: Rows, prior: Prior) -> Calibration:
-    """For single-label examples, from held-out scores of `rows`."""
+    """For single-label examples, from held-out scores of `rows`.
+
+    It fits whether the best type is right, which is what a caller acts on. Fitting the true type's
+    probability would let a few wrong labels make every answer too timid.
+    """
     known = examples.families_by_type() > 0
-    used = np.flatnonzero((_informative(examples) & examples.labels.complete)[rows])
+    used = np.flatnonzero((examples.informative() & examples.labels.complete)[rows])
     used = used[:: max(1, len(used) * len(known) // BLOCK_CELLS)]
-    scores = raw[used][:, known].astype(float) - prior.boundary
+    boundary = _compressed(np.array([prior.boundary], np.float32))
+    scores = _compressed(raw[used][:, known]) - boundary
     members = examples.labels.yes[rows[used]].toarray()[:, known]
     # A last column stands for "none of them", whose log odds are the only ones to be shifted.
     scores = np.column_stack([scores, np.zeros(len(used))])
-    truth = np.column_stack([members, ~members.any(axis=1)]).argmax(axis=1)
-    at = np.arange(len(used))
+    best = np.arange(known.sum() + 1) == scores[:, :-1].argmax(axis=1)[:, None]
+    right = (members & best[:, :-1]).any(axis=1)
+    observed = best == right[:, None]
+    observed[~members.any(axis=1), :-1] = False
 
     def misfit(slope: float, offsets: Doubles) -> tuple[float, float, Doubles]:
         odds = slope * scores
         odds[:, -1] = -offsets[0]
-        errors = softmax(odds, axis=1)
-        loss = -np.log(np.maximum(errors[at, truth], 1e-300)).sum()
-        errors[at, truth] -= 1
-        return loss, float(np.vdot(errors, scores)), -errors[:, -1:].sum(axis=0)
+        chances = softmax(odds, axis=1) + LEAST_CHANCE
+        likelihood = chances.sum(axis=1, where=observed, keepdims=True)
+        errors = chances - observed * chances / likelihood
+        return -np.log(likelihood).sum(), np.vdot(errors, scores), -errors[:, -1:].sum(axis=0)
 
     slope, offsets = _most_probable(misfit, prior, np.array([OFFSET_SPREAD]))
-    return Calibration(slope, np.where(known, offsets[0] - slope * prior.boundary, -np.inf), True)
+    return Calibration(slope, np.where(known, offsets[0] - slope * boundary, -np.inf), True)
 
 
 def fit_sigmoids(raw: Floats, examples: Examples, rows: Rows, prior: Prior) -> Calibration:
     """A logistic function for each type, with a common slope, from held-out scores of `rows`."""
     families = examples.families_by_type()
     cells = [
-        _cells(raw[:, number].copy(), yes & (families[number] > 1), ~yes, unjudged)
+        _cells(raw[:, number].copy(), yes & (families[number] > 1), ~yes, unjudged, prior.doubt)
         for number, (yes, unjudged) in enumerate(examples.labels.take(rows).by_type())
     ]
     scores, members, weights = (np.concatenate(parts) for parts in zip(*cells, strict=True))
@@ -103,14 +116,15 @@ def fit_sigmoids(raw: Floats, examples: Examples, rows: Rows, prior: Prior) -> C
     return Calibration(slope, np.where(families > 0, offsets, -np.inf), False)
 
 
-def _informative(examples: Examples) -> Mask:
-    """All rows but those of a type that vanishes when their family is held out."""
-    return examples.testable() | ~examples.labels.has_yes
+def _compressed(raw: Floats) -> Doubles:
+    return KNEE_SCALE * np.log1p(np.maximum(raw, 0, dtype=float) / KNEE)
 
 
-def _cells(scores: Floats, yes: Mask, no: Mask, unjudged: Mask) -> tuple[Floats, Mask, Doubles]:
+def _cells(
+    scores: Floats, yes: Mask, no: Mask, unjudged: Mask, doubt: float
+) -> tuple[Floats, Mask, Doubles]:
     """One type's scores, verdicts and weights. With no yes to balance them, noes say nothing."""
-    no[doubtful_rows(scores, yes, unjudged)] = False
+    no[doubtful_rows(scores, yes, unjudged, doubt)] = False
     negatives: Rows = np.flatnonzero(no & yes.any())
     ranked = np.sort(scores[negatives])[::-1]
     top, rest = ranked[:NEGATIVES_KEPT], ranked[NEGATIVES_KEPT:]

@@ -113,7 +113,7 @@ def suspects(examples: Examples, held_out: HeldOut) -> tuple[Suspect, ...]:
 
     The only family of a type is never suspected: the model that scored it did not know the type.
     """
-    informative = examples.testable() | ~examples.labels.has_yes
+    informative = examples.informative()
     found = []
     for block, chances in blocks(held_out.scores.probabilities, examples.labels.types):
         rows = held_out.rows[block]

@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 from sayso_core.examples import Examples, Floats, Inputs, Mask, Rows
 from sayso_metric.partial_labels import doubtful_rows
 from sayso_metric.ridge import Regression, inverse_factor
-from sayso_metric.similarity import Index
+from sayso_metric.similarity import Index, Similarity
 
-# The kernel is exp(SHARPNESS (similarity - 1)); saved models depend on it. Both values are from
-# cross-validation on BANKING77, CLINC150, ATIS and NLU++, where half or double costs little.
-SHARPNESS = 1.4
-RIDGE = 0.03
+# The kernel is exp(SHARPNESS (overall similarity - 1)) + LINEAR_WORDING x that of wording; saved
+# models depend on it. In cross-validation on BANKING77, CLINC150, ATIS and NLU++, wording inside
+# the exponent helped large types, and wording outside it helped small and multi-label ones.
+SHARPNESS = 2.3
+LINEAR_WORDING = 0.22
+RIDGE = 0.07
 SMALLEST_RIDGE = 0.003  # a repeated row has less ridge, down to what float32 can factorise
 DOUBT_FLOOR = 0.1  # an unjudged row that scores less is presumed to be a negative
 DOUBT_ROUNDS = 3
@@ -41,12 +43,12 @@ class Expert:
 
     def raw(self, inputs: Inputs) -> Raw:
         similarity = self.index.similarity(inputs)
-        closeness = (similarity * self.typed).max(axis=1, initial=0)
+        closeness = (similarity.overall * self.typed).max(axis=1, initial=0)
         return Raw(_weighted_sums(_kernel(similarity), self.weights), closeness)
 
     def nearest(self, inputs: Inputs, k: int) -> tuple[NDArray[np.int32], Floats]:
         """Up to k rows with a type for each input, nearest first, and their similarities."""
-        similarity = self.index.similarity(inputs)[:, self.typed]
+        similarity = self.index.similarity(inputs).overall[:, self.typed]
         order = np.argsort(-similarity, axis=1, kind="stable")[:, :k]
         return self.rows[self.typed][order], np.take_along_axis(similarity, order, axis=1)
 
@@ -68,7 +70,7 @@ def fit_expert(
     def kernel_rows(block: slice, columns: int) -> Floats:
         similarity = index.similarity(own.inputs.take(np.arange(block.start, block.stop)), columns)
         with lock:
-            _note_closest(similarity, block.start, families, typed, closeness)
+            _note_closest(similarity.overall, block.start, families, typed, closeness)
         return _kernel(similarity)
 
     ridge = np.maximum(RIDGE / np.sqrt(own.counts), SMALLEST_RIDGE).astype(np.float32)
@@ -105,11 +107,15 @@ def _without_doubtful(
     return weights, held_out
 
 
-def _kernel(similarity: Floats) -> Floats:
-    """In place."""
-    similarity -= 1
-    similarity *= SHARPNESS
-    return np.exp(similarity, out=similarity)
+def _kernel(similarity: Similarity) -> Floats:
+    """Overwrites its argument."""
+    kernel, wording = similarity
+    kernel -= 1
+    kernel *= SHARPNESS
+    np.exp(kernel, out=kernel)
+    wording *= LINEAR_WORDING
+    kernel += wording
+    return kernel
 
 
 @njit(cache=True, nogil=True)

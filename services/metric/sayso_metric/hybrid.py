@@ -26,12 +26,13 @@ from sayso_core.neighbours import serial_blas
 from sayso_core.threads import cpu_threads
 from sayso_metric import regions, saving
 from sayso_metric.calibration import Calibration, Prior, fit_sigmoids, fit_softmax
-from sayso_metric.expert import Expert, fit_expert
+from sayso_metric.expert import DOUBT_FLOOR, Expert, fit_expert
 from sayso_metric.similarity import Meanings
 
 FORMAT = "hybrid/1"
-SOFTMAX_PRIOR = Prior(slope=10.0, boundary=0.1)
-SIGMOID_PRIOR = Prior(slope=12.0, boundary=0.4)
+# Near what fits found on BANKING77 and CLINC150 (softmax) and on ATIS and NLU++ (sigmoid).
+SOFTMAX_PRIOR = Prior(slope=15.0, boundary=0.1, doubt=DOUBT_FLOOR)
+SIGMOID_PRIOR = Prior(slope=14.0, boundary=0.4, doubt=DOUBT_FLOOR)
 BATCH = 64  # texts that are scored together
 PROGRESS_STEPS = 1000
 

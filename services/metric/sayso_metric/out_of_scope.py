@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from sayso_core.examples import Examples, HeldOut, Labels, Scores
 from sayso_metric.nlu_metric import best_is_right, blocks
 
-DECLINED_SHARE = 0.05  # of held-out in-scope rows
+# Of held-out in-scope rows. New traffic is less like the labelled rows than they are like each
+# other: on CLINC150's validation file about twice this share was declined.
+DECLINED_SHARE = 0.025
 # With few examples the held-out confidences say little, so the threshold stays between what
 # nonsense and what a training sentence scores.
 LOWEST_THRESHOLD = 0.25

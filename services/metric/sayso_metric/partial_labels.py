@@ -13,10 +13,14 @@ SPY_QUANTILE = 0.1  # a row is doubtful if it scores better than this share of k
 MOST_PER_MEMBER = 5  # doubtful rows for each known member, which bounds the work and the damage
 
 
-def doubtful_rows(scores: Floats, yes: Mask, unjudged: Mask, floor: float = -np.inf) -> Rows:
-    """Unjudged rows that may well belong to one type, given its held-out scores; ascending."""
+def doubtful_rows(scores: Floats, yes: Mask, unjudged: Mask, floor: float) -> Rows:
+    """Unjudged rows that may well belong to one type, given its held-out scores; ascending.
+
+    A row that scores no more than `floor` is never doubtful, however badly the members score.
+    """
     if not (yes.any() and unjudged.any()):
         return np.empty(0, np.intp)
-    rows = np.flatnonzero(unjudged & (scores > max(floor, np.quantile(scores[yes], SPY_QUANTILE))))
+    cut = max(floor, float(np.quantile(scores[yes], SPY_QUANTILE)))
+    rows = np.flatnonzero(unjudged & (scores > cut))
     best = np.argsort(-scores[rows], kind="stable")[: MOST_PER_MEMBER * yes.sum()]
     return np.sort(rows[best])

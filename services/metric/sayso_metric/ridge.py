@@ -35,7 +35,7 @@ def inverse_factor(
     factor = np.zeros((n, n), np.float32)
     panels = _panels(n)
     for number, panel in enumerate(panels):
-        quarters = _panels(panel.stop, panel.start, PANEL // 4)
+        quarters = _panels(panel.stop, panel.start, parts=4)
         kernel = np.concatenate(list(pool.map(kernel_rows, quarters, [panel.stop] * 4)))
         _extend(factor, kernel, ridge[panel], panels[:number], pool)
         done((panel.stop / n) ** 3)
@@ -145,5 +145,6 @@ def _solve(blocks: Floats, right: Floats) -> Floats:
     return right / blocks if blocks.shape[1] == 1 else np.linalg.solve(blocks, right)
 
 
-def _panels(stop: int, start: int = 0, size: int = PANEL) -> list[slice]:
+def _panels(stop: int, start: int = 0, parts: int = 1) -> list[slice]:
+    size = PANEL // parts
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]

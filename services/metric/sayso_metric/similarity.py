@@ -5,7 +5,7 @@ similarity is the same in any batch. Saved models depend on every constant here.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
@@ -16,13 +16,20 @@ from sayso_metric.grams import Grams, Hashes, Offsets, Shape, grams_of
 
 Codes = NDArray[np.int8]
 
-# Shares of the similarity. Longer or more character n-grams, stems, and centred or whitened
-# vectors were no better in cross-validation on BANKING77, CLINC150, ATIS and NLU++.
-MEANING = 0.76
-WORDING = ((Shape(1, 2, of_words=True), 0.12), (Shape(4, 4, of_words=False), 0.12))
+# Longer or more character n-grams, stems, and centred or whitened vectors were no better in
+# cross-validation on BANKING77, CLINC150, ATIS and NLU++.
+SHAPES = (Shape(1, 2, of_words=True), Shape(4, 4, of_words=False))
+WORDING_SHARE = 0.12  # of the overall similarity; meaning has the rest
 CODE_RANGE = 127
 MAX_ROWS = 1 << 16  # of one index, whose row numbers take two bytes
 TILE_ROWS = 512  # of codes, which stay in the processor's cache while every query meets them
+
+
+class Similarity(NamedTuple):
+    """Each is (queries, rows), and 1 for the same text."""
+
+    overall: Floats
+    wording: Floats
 
 
 @dataclass(frozen=True)
@@ -39,13 +46,13 @@ class Meanings:
         lengths = np.sqrt(np.square(codes).sum(axis=1, dtype=float))
         return cls(codes.astype(np.int8, order="C"), (1 / np.maximum(lengths, 1)).astype("f4"))
 
-    def cosines(self, vectors: Floats, share: float = 1, rows: int | None = None) -> Floats:
-        """`share` of each vector's cosine with the first `rows` rows, or with all."""
+    def cosines(self, vectors: Floats, rows: int | None = None) -> Floats:
+        """Each vector's cosine with the first `rows` rows, or with all."""
         if vectors.shape[1] != self.codes.shape[1]:
             raise ValueError("the vectors come from another encoder than the model's")
         asked = Meanings.of(vectors)
         out = np.empty((len(vectors), len(self.scales[:rows])), np.float32)
-        _cosines(asked.codes, asked.scales * np.float32(share), self.codes, self.scales, out)
+        _cosines(asked.codes, asked.scales, self.codes, self.scales, out)
         return out
 
 
@@ -61,7 +68,7 @@ class Postings:
     @classmethod
     def of(cls, grams: Grams) -> Self:
         vocabulary, holders = grams.indexed()
-        squares = _squared_rarity(np.diff(holders.indptr), holders.shape[1])
+        squares = squared_rarity(np.diff(holders.indptr), holders.shape[1])
         scales = np.maximum(holders.T @ squares, 1) ** -0.5
         starts, rows = holders.indptr.astype(np.int64), holders.indices.astype(np.uint16)
         return cls(vocabulary, starts, rows, scales.astype(np.float32))
@@ -70,7 +77,7 @@ class Postings:
         """Add `share` of each query's cosine with the first rows to `out`, (queries, rows)."""
         columns = grams.columns(self.vocabulary)
         support = np.where(columns < 0, 0, self.starts[columns + 1] - self.starts[columns])
-        squares = _squared_rarity(support, len(self.scales)).astype(np.float32)
+        squares = squared_rarity(support, len(self.scales)).astype(np.float32)
         _add_cosines(
             grams.starts, columns, squares, self.starts, self.rows, self.scales, share, out
         )
@@ -81,27 +88,31 @@ class Index:
     """Up to MAX_ROWS utterances, ready to be compared with others."""
 
     meanings: Meanings
-    wordings: tuple[Postings, ...]  # one for each of WORDING
+    wordings: tuple[Postings, ...]  # one for each of SHAPES
 
     @classmethod
     def of(cls, inputs: Inputs) -> Self:
         if len(inputs) > MAX_ROWS:
             raise ValueError(f"an index holds at most {MAX_ROWS} rows, not {len(inputs)}")
-        wordings = tuple(Postings.of(grams_of(inputs.tokens, shape)) for shape, _ in WORDING)
+        wordings = tuple(Postings.of(grams_of(inputs.tokens, shape)) for shape in SHAPES)
         return cls(Meanings.of(inputs.vectors), wordings)
 
     def __len__(self) -> int:
         return len(self.meanings.scales)
 
-    def similarity(self, queries: Inputs, rows: int | None = None) -> Floats:
-        """Each query against the first `rows` rows, or all; 1 for the same text. Linear in both."""
-        out = self.meanings.cosines(queries.vectors, MEANING, rows)
-        for postings, (shape, share) in zip(self.wordings, WORDING, strict=True):
-            postings.add_cosines(grams_of(queries.tokens, shape), share, out)
-        return out
+    def similarity(self, queries: Inputs, rows: int | None = None) -> Similarity:
+        """Each query against the first `rows` rows, or all. Linear in both."""
+        overall = self.meanings.cosines(queries.vectors, rows)
+        wording = np.zeros_like(overall)
+        for postings, shape in zip(self.wordings, SHAPES, strict=True):
+            postings.add_cosines(grams_of(queries.tokens, shape), 1 / len(SHAPES), wording)
+        overall *= 1 - WORDING_SHARE
+        overall += WORDING_SHARE * wording
+        return Similarity(overall, wording)
 
 
-def _squared_rarity(support: NDArray[np.integer], rows: int) -> NDArray[np.float64]:
+def squared_rarity(support: NDArray[np.integer], rows: int) -> NDArray[np.float64]:
+    """The square of the inverse document frequency of n-grams held by `support` rows each."""
     squares: NDArray[np.float64] = (1 + np.log((1 + rows) / (1 + support))) ** 2
     return squares
 
