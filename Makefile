@@ -4,13 +4,13 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 STUBS ?= core
 
-.PHONY: demo test lint stubs lock
+.PHONY: demo test lint stubs lock browser
 
 demo: $(INSTALLED)
 	$(BIN)/sayso mine demo/calls.csv --project demo --out out
 	@echo "Open file://$(CURDIR)/out/report.html"
 
-test: $(INSTALLED)
+test: $(INSTALLED) browser
 	$(BIN)/pytest
 
 lint: $(INSTALLED)
@@ -31,6 +31,13 @@ stubs: $(INSTALLED)
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file requirements.lock
+
+# The system's Chromium if there is one, else Debian's for root, else Playwright's own.
+browser: $(INSTALLED)
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || \
+		{ [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release && apt-get update -qq && \
+			apt-get install -y -qq --no-install-recommends chromium fonts-liberation >/dev/null; } || \
+		$(BIN)/playwright install chromium
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -10,13 +10,14 @@ from importlib import import_module
 from sayso_core.errors import InvalidInputError
 from sayso_core.settings import settings
 
-SERVICES = ("reducer", "clusterer", "feedback", "metric")
+SERVICES = ("reducer", "clusterer", "feedback", "metric", "sct")
 ROLES = ("gateway", *SERVICES, "worker")
 TASK_MODULES = (
     "sayso_gateway.imports.tasks",
     "sayso_gateway.predictions.tasks",
     "sayso_gateway.evaluations.tasks",
     "sayso_metric.tasks",
+    "sayso_sct.tasks",
     "sayso_reducer.tasks",
     "sayso_clusterer.tasks",
 )

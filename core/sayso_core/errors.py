@@ -55,6 +55,13 @@ class ConflictError(SaysoError):
     grpc_status = "FAILED_PRECONDITION"
 
 
+class TooManyRequestsError(SaysoError):
+    """A caller who must wait."""
+
+    http_status = 429
+    grpc_status = "RESOURCE_EXHAUSTED"
+
+
 class UnavailableError(SaysoError):
     """Something that Sayso depends on cannot be reached."""
 

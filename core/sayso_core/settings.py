@@ -22,6 +22,7 @@ class Settings:
     clusterer_address: str = ""
     feedback_address: str = ""
     metric_address: str = ""
+    sct_address: str = ""
     encoder_dir: str = ""
     threads: int = 0
     worker_slots: int = 2

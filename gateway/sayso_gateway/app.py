@@ -7,6 +7,7 @@ from fastapi.security import HTTPBearer
 
 from sayso_gateway import health
 from sayso_gateway.access.gate import Gate
+from sayso_gateway.annotations import routes as annotations
 from sayso_gateway.audits import routes as audits
 from sayso_gateway.clusters import routes as clusters
 from sayso_gateway.evaluations import routes as evaluations
@@ -24,7 +25,9 @@ from sayso_gateway.problems import MEDIA_TYPE, handle_errors
 from sayso_gateway.projects import routes as projects
 from sayso_gateway.rules import routes as rules
 from sayso_gateway.taxonomy import routes as taxonomy
+from sayso_gateway.trees import routes as trees
 from sayso_gateway.wire import Problem
+from sayso_gateway.workbench.routes import add_workbench
 
 FEATURES = [
     projects,
@@ -41,6 +44,8 @@ FEATURES = [
     predictions,
     evaluations,
     audits,
+    annotations,
+    trees,
     jobs,
 ]
 
@@ -61,12 +66,15 @@ def create_app() -> FastAPI:
     }
     # The gate enforces the token; this dependency only declares it in the OpenAPI document.
     v1 = APIRouter(
-        prefix="/v1", dependencies=[Security(HTTPBearer())], responses={"default": error}
+        prefix="/v1",
+        dependencies=[Security(HTTPBearer(auto_error=False))],
+        responses={"default": error},
     )
     for feature in FEATURES:
         v1.include_router(feature.router)
     app.include_router(v1)
     app.include_router(health.router)
+    add_workbench(app)
     app.add_middleware(Gate)
     handle_errors(app)
     return app

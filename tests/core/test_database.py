@@ -8,7 +8,16 @@ from sayso_core.records.columns import integer_columns
 from sayso_core.settings import configure
 from sayso_gateway.access.tokens import caller_of
 
-OUTSIDE_ROW_SECURITY = {"alembic_version", "jobs", "teams", "tokens"}
+OUTSIDE_ROW_SECURITY = {
+    "alembic_version",
+    "jobs",
+    "teams",
+    "tokens",
+    "users",
+    "memberships",
+    "sessions",
+    "sign_in_attempts",
+}
 
 
 @pytest.fixture

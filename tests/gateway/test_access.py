@@ -7,6 +7,7 @@ from sayso_core.database import NO_TEAM, transaction
 from sayso_gateway.access.gate import MAX_JSON_BYTES
 from sayso_gateway.app import create_app
 
+BODIES = {"predict": {"texts": ["my card"]}, "interpret": {"n_best": ["my card"]}}
 ROUTES = [
     (method.upper(), path)
     for path, methods in create_app().openapi()["paths"].items()
@@ -38,7 +39,9 @@ def test_no_route_shows_a_project_or_job_to_another_team(http, project, calls_cs
             url = re.sub(
                 r"{\w+}", "1", path.replace("{project}", str(project.id)).replace("{job}", str(job))
             )
-            reply = http.request(method, url, headers=stranger, json={"texts": ["my card"]})
+            reply = http.request(
+                method, url, headers=stranger, json=BODIES.get(path.rpartition("/")[2])
+            )
             assert reply.status_code == 404, (method, path)
     assert http.get("/v1/projects", headers=stranger).json()["items"] == []
     assert project.details().utterances == 21

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sayso.client.models import ModelCalls
 from sayso.client.taxonomy import TaxonomyCalls
+from sayso.client.trees import TreeCalls
 from sayso_core.rules import RuleSet
 from sayso_gateway.clusters.schemas import Cluster, Clustering, Purity
 from sayso_gateway.families.schemas import Family, Reduction, Utterance
@@ -16,7 +17,7 @@ from sayso_gateway.rules.schemas import Analyses, Analysis, Rules
 RESULT_FILES = ("utterances.csv", "families.csv", "clusters.csv", "report.html")
 
 
-class ProjectClient(TaxonomyCalls, ModelCalls):
+class ProjectClient(TaxonomyCalls, ModelCalls, TreeCalls):
     def details(self) -> Project:
         return self._transport.get(Project, self._path)
 

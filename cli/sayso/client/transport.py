@@ -43,6 +43,7 @@ class Transport:
             base_url=f"{url.rstrip('/')}/v1",
             headers={"Authorization": f"Bearer {token.strip()}"},
             timeout=httpx.Timeout(300, connect=10),
+            verify=address.scheme == "https",  # loading the certificates takes 90 ms
             # A proxy named in the environment must not see what is meant for this machine.
             trust_env=address.host not in LOOPBACK,
         )

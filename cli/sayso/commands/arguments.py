@@ -1,11 +1,16 @@
 """Declaring commands, and options that mirror the fields of a request."""
 
+import json
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace, _SubParsersAction
 from collections.abc import Callable
-from typing import Any, Literal, TypeAlias, get_args, get_origin
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel
 
+from sayso_core.errors import InvalidInputError
+
+Model = TypeVar("Model", bound=BaseModel)
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 
 
@@ -55,3 +60,11 @@ def given_fields(options: Namespace, model: type[BaseModel]) -> dict[str, Any]:
     fields = {name: value for name, value in vars(options).items() if name in model.model_fields}
     model.model_validate(fields)
     return fields
+
+
+def read_json(path: Path, model: type[Model]) -> Model:
+    try:
+        fields = json.loads(path.read_bytes())  # takes UTF-8 or UTF-16, with or without a BOM
+    except (ValueError, RecursionError) as error:
+        raise InvalidInputError(f"{path} is not JSON: {error}") from error
+    return model.model_validate(fields)

@@ -13,6 +13,7 @@ from sayso.commands.arguments import Commands, add_command, add_fields, add_proj
 from sayso.commands.terminal import client_with_progress, report
 from sayso_core.clustering import ClusteringSettings
 from sayso_core.errors import InvalidInputError, SaysoError
+from sayso_core.settings import settings as environment
 from sayso_gateway.imports.reading.options import ImportOptions
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def mine(options: Namespace) -> None:
         else:
             yield f"For the CSV files and the report: {again} --out out/"
         yield f"For another granularity: {again} --clusters K"
+        yield f"To open it in the workbench: {_way_to_open(project)}"
 
     result = {
         "project": project.id,
@@ -85,6 +87,12 @@ def mark_small_talk(options: Namespace) -> None:
     listed_as = "a reason for contact" if options.unmark else "small talk"
     lines = [f"Cluster {each.id} ({each.name}) is listed as {listed_as}." for each in clusters]
     report(options, {"clusters": clusters}, lines)
+
+
+def _way_to_open(project: "ProjectClient") -> str:
+    if url := environment().url:
+        return f"{url.rstrip('/')}/projects/{project.id}/overview"
+    return f"sayso up --project {shlex.quote(project.name)}"
 
 
 def _check_paths(options: Namespace) -> None:

@@ -1,7 +1,10 @@
-"""`sayso up`, `serve`, `migrate` and `token`: the commands that do not go through REST."""
+"""`sayso up`, `serve`, `migrate`, `token` and `user`: the commands that do not go through REST."""
 
+import sys
 from argparse import Namespace
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from getpass import getpass
 from urllib.parse import urlsplit
 
 from sayso.commands.arguments import Commands, add_command, add_group
@@ -18,6 +21,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--port", type=port, default=DEFAULT_PORT, help="On loopback; 0 finds a free one."
     )
+    parser.add_argument("--project", metavar="NAME", help="Make the link open this project.")
 
     parser = add_command(commands, "serve", serve, reports=False)
     parser.add_argument("roles", metavar="ROLE", nargs="+", choices=ROLES, help=", ".join(ROLES))
@@ -40,6 +44,13 @@ def register(commands: Commands) -> None:
         "--predict-only", action="store_true", help="For a system that only routes."
     )
 
+    users = add_group(commands, "user", "Make users of the workbench.")
+    parser = add_command(users, "create", create_user)
+    parser.add_argument(
+        "name", metavar="NAME", help="The password is asked for, or read from input."
+    )
+    parser.add_argument("--team", default="default", help="It is created if need be.")
+
 
 def port(text: str) -> int:
     if not 0 <= int(text) < 2**16:
@@ -48,13 +59,12 @@ def port(text: str) -> int:
 
 
 def up(options: Namespace) -> None:
-    """Run the local stack until Ctrl-C."""
-    from sayso.local.stack import local_stack, wait_for_end
+    """Run the local stack until Ctrl-C, and print a link that signs you in to the workbench."""
+    from sayso.local.stack import local_stack
+    from sayso.local.workbench import hold_open
 
-    with local_stack(options.port) as stack, suppress(KeyboardInterrupt):
-        line = f"Sayso is running at {stack.url}. `sayso token create` makes a token for it."
-        report(options, {"url": stack.url}, [line])
-        wait_for_end()
+    with local_stack(options.port) as stack:
+        hold_open(options, stack)
 
 
 def serve(options: Namespace) -> None:
@@ -77,21 +87,39 @@ def migrate(options: Namespace) -> None:
 
 def create_token(options: Namespace) -> None:
     """Make a token, in SAYSO_DATABASE_URL or else in the local stack. It is shown only once."""
+    from sayso_gateway.access import tokens
+
+    with _database():
+        token = tokens.create_token(options.team, options.name, predict_only=options.predict_only)
+    report(options, {"token": token, "team": options.team}, [token])
+
+
+def create_user(options: Namespace) -> None:
+    """Make a user who can sign in to the workbench, or give one a new password and team."""
+    from sayso_gateway.access.users import set_user
+
+    password = getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+    with _database():
+        set_user(options.name, password, options.team)
+    line = f"{options.name} can sign in to the team {options.team}."
+    report(options, {"name": options.name, "team": options.team}, [line])
+
+
+@contextmanager
+def _database() -> Iterator[None]:
     from sayso.local.stack import local_stack
     from sayso_core.database import close_pool
     from sayso_core.migrations import check_schema
-    from sayso_gateway.access import tokens
 
     with ExitStack() as use:
         if not settings().database_url:
             stack = use.enter_context(local_stack())
             if settings().url and urlsplit(settings().url).port != urlsplit(stack.url).port:
                 raise InvalidInputError(
-                    f"A token for {settings().url} is made in its database: set "
-                    "SAYSO_DATABASE_URL. For the local stack, unset SAYSO_URL."
+                    f"For {settings().url}, this is done in its database: set SAYSO_DATABASE_URL. "
+                    "For the local stack, unset SAYSO_URL."
                 )
             configure(database_url=stack.database_url)
         check_schema()
         use.callback(close_pool)
-        token = tokens.create_token(options.team, options.name, predict_only=options.predict_only)
-    report(options, {"token": token, "team": options.team}, [token])
+        yield

@@ -1,18 +1,13 @@
 """`sayso rules`."""
 
-import json
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from sayso.commands.arguments import Commands, add_command, add_group, add_project
+from sayso.commands.arguments import Commands, add_command, add_group, add_project, read_json
 from sayso.commands.terminal import client_with_progress, print_json, report
-from sayso_core.errors import InvalidInputError
 from sayso_core.figures import counted, percent
-
-if TYPE_CHECKING:
-    from sayso_core.rules import RuleSet
+from sayso_core.rules import RuleSet
 
 
 def register(commands: Commands) -> None:
@@ -29,6 +24,7 @@ def register(commands: Commands) -> None:
     parser = add_command(group, "set", save)
     parser.add_argument("file", metavar="FILE", type=Path, help="An edit of `sayso rules show`.")
     add_project(parser)
+    add_project(add_command(group, "from-spans", start_grammars))
 
 
 def show(options: Namespace) -> None:
@@ -40,7 +36,7 @@ def show(options: Namespace) -> None:
 
 def try_texts(options: Namespace) -> None:
     """Show the tokens, entities and family of some texts."""
-    draft = _read_rules(options.rules) if options.rules else None
+    draft = read_json(options.rules, RuleSet) if options.rules else None
     with client_with_progress() as client:
         analyses = client.project(options.project).analyze(options.texts, draft)
 
@@ -57,7 +53,7 @@ def try_texts(options: Namespace) -> None:
 
 def save(options: Namespace) -> None:
     """Save a new version of the rules, and find the families again."""
-    rules = _read_rules(options.file)
+    rules = read_json(options.file, RuleSet)
     with client_with_progress() as client:
         reduction = client.project(options.project).set_rules(rules)
     line = (
@@ -68,11 +64,12 @@ def save(options: Namespace) -> None:
     report(options, {"reduction": reduction}, [line])
 
 
-def _read_rules(path: Path) -> "RuleSet":
-    from sayso_core.rules import RuleSet
-
-    try:
-        fields = json.loads(path.read_bytes())  # takes UTF-8 or UTF-16, with or without a BOM
-    except ValueError as error:
-        raise InvalidInputError(f"{path} is not JSON: {error}") from error
-    return RuleSet.model_validate(fields)
+def start_grammars(options: Namespace) -> None:
+    """Save a new version of the rules, with grammars that find the annotated spans."""
+    with client_with_progress() as client:
+        project = client.project(options.project)
+        project.start_grammars()
+        stored = project.rules()
+    names = [grammar.name for grammar in stored.rules.grammars]
+    line = f"Version {stored.version} of the rules has the grammars {', '.join(names)}."
+    report(options, {"version": stored.version, "grammars": names}, [line])

@@ -8,10 +8,11 @@ from sayso_core.models.settings import TrainingSettings
 from sayso_core.rpc import stubs
 from sayso_core.v1.metric_pb2_grpc import MetricStub
 from sayso_core.v1.models_pb2 import PredictReply, PredictRequest
+from sayso_core.v1.sct_pb2_grpc import SctStub
 
 
-def service_of(settings: TrainingSettings) -> MetricStub:
-    return stubs.metric()
+def service_of(settings: TrainingSettings) -> MetricStub | SctStub:
+    return stubs.sct() if settings.service == "sct" else stubs.metric()
 
 
 def predict(

@@ -1,6 +1,6 @@
 """What a service must supply for its kinds of model to be trained and served like any other."""
 
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,29 @@ from sayso_core.arrays import Arrays
 from sayso_core.database import Scope
 from sayso_core.examples import Examples, Inputs, Model, Progress, Trained
 from sayso_core.models.reading import Read, Reader
+from sayso_core.models.schemas import LabelSource
 from sayso_core.models.settings import TrainingSettings
 from sayso_core.v1.models_pb2 import Prediction
 
 Kind = TypeVar("Kind", bound=Model)
+
+
+class Training(NamedTuple):
+    """What a job was asked to do, and with which it can read more of the project."""
+
+    settings: TrainingSettings
+    source: LabelSource
+    reader: Reader
+    progress: Progress
+
+
+class Answers(NamedTuple):
+    """A batch of predictions that still lack their reasons."""
+
+    read: Read
+    predictions: list[Prediction]
+    best: list[int]  # the column of each one's best type
+    row_keys: NDArray[np.int32] | None  # the training rows' utterances, if examples are wanted
 
 
 class Learner(Protocol[Kind]):
@@ -23,13 +42,9 @@ class Learner(Protocol[Kind]):
 
     def inputs(self, read: Read) -> Inputs: ...
 
-    def train(
-        self, examples: Examples, settings: TrainingSettings, progress: Progress
-    ) -> Trained[Kind]: ...
+    def train(self, examples: Examples, training: Training) -> Trained[Kind]: ...
 
     def load(self, arrays: Arrays, settings: TrainingSettings) -> Kind: ...
 
-    def explain(
-        self, model: Kind, read: Read, keys: NDArray[np.int32], predictions: list[Prediction]
-    ) -> None:
-        """Add to each prediction why it was made. `keys` are the training rows' utterances."""
+    def explain(self, model: Kind, answers: Answers) -> None:
+        """Add to each prediction why it was made."""

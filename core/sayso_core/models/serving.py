@@ -11,7 +11,7 @@ from sayso_core.bounded_cache import BoundedCache
 from sayso_core.database import Scope, transaction
 from sayso_core.examples import Floats
 from sayso_core.lazy import Lazy
-from sayso_core.models.learner import Kind, Learner
+from sayso_core.models.learner import Answers, Kind, Learner
 from sayso_core.models.reading import Reader
 from sayso_core.models.schemas import Version
 from sayso_core.models.versions import ROW_KEYS, find_version, version_arrays
@@ -55,10 +55,13 @@ class Models(Generic[Kind]):
                 read.texts, scores.probabilities, scores.confidence.tolist(), strict=True
             )
         ]
-        if request.explain:
-            self._learner.explain(served.model, read, served.keys, predictions)
-        data = scores.probabilities.astype(WIRE_TYPE).tobytes() if request.scores else b""
-        return PredictReply(predictions=predictions, scores=data)
+        if request.scores:
+            data = scores.probabilities.astype(WIRE_TYPE).tobytes()
+            return PredictReply(predictions=predictions, scores=data)
+        best = scores.probabilities.argmax(axis=1).tolist()
+        answers = Answers(read, predictions, best, served.keys if request.explain else None)
+        self._learner.explain(served.model, answers)
+        return PredictReply(predictions=predictions)
 
     def _load(self, scope: Scope, number: int) -> Served[Kind]:
         with transaction(scope) as db:

@@ -6,7 +6,7 @@ from functools import partial
 from sayso_core.database import Transaction, transaction
 from sayso_core.jobs import queue
 from sayso_core.jobs.attempt import Attempt
-from sayso_core.models.learner import Kind, Learner
+from sayso_core.models.learner import Kind, Learner, Training
 from sayso_core.models.schemas import LabelSource, Version
 from sayso_core.models.settings import TrainingSettings
 from sayso_core.models.thresholds import decision_threshold, threshold
@@ -36,7 +36,9 @@ def train(learner: Learner[Kind], job: Attempt) -> None:
     read = reader.read_known(rows.texts, partial(job.report, "Reading the labelled utterances"))
     examples = rows.examples(read, learner.inputs(read))
     examples.check_trainable()
-    trained = learner.train(examples, settings, partial(job.report, "Training"))
+    trained = learner.train(
+        examples, Training(settings, source, reader, partial(job.report, "Training"))
+    )
 
     job.report("Saving the model")
     held_out = trained.held_out

@@ -59,7 +59,15 @@ def distinct_rows(
 
 
 def load_training_rows(db: Transaction, source: LabelSource) -> LabelledRows:
-    """Everything judged, less the audit samples. Types without a yes are left out."""
+    types, judged = training_verdicts(db, source)
+    rows = ((id_, text, judged[id_]) for id_, text in texts_of(db, judged).items())
+    return distinct_rows(types, rows, multi_label=source.multi_label)
+
+
+def training_verdicts(
+    db: Transaction, source: LabelSource
+) -> tuple[list[NamedType], dict[int, Verdicts]]:
+    """Every judged utterance, less the audit samples. Types without a yes are left out."""
     _, type_ids, verdicts, _ = columns = training_labels(db, source)
     named = db.execute(
         f"SELECT id, name, since FROM types WHERE project_id = %(project)s AND {AT_REVISION}",
@@ -67,9 +75,7 @@ def load_training_rows(db: Transaction, source: LabelSource) -> LabelledRows:
     ).fetchall()
     learnable = set(type_ids[verdicts > 0].tolist())
     types = [NamedType(id=id_, name=name) for id_, name, _ in sorted(named) if id_ in learnable]
-    judged = _verdicts(columns, types, {id_: since for id_, _, since in named})
-    rows = ((id_, text, judged[id_]) for id_, text in texts_of(db, judged).items())
-    return distinct_rows(types, rows, multi_label=source.multi_label)
+    return types, _verdicts(columns, types, {id_: since for id_, _, since in named})
 
 
 def training_labels(db: Transaction, source: LabelSource) -> NDArray[np.int32]:
@@ -81,13 +87,17 @@ def training_labels(db: Transaction, source: LabelSource) -> NDArray[np.int32]:
         revision=source.label_revision,
         last=source.last_utterance_id,
     )
-    [audited] = integer_columns(
+    return columns[:, ~np.isin(columns[0], audited_utterances(db, source))]
+
+
+def audited_utterances(db: Transaction, source: LabelSource) -> NDArray[np.int32]:
+    sampled = integer_columns(
         db,
         ["sampled"],
         "audits, unnest(utterance_ids) sampled WHERE project_id = %(project)s AND id <= %(last)s",
         last=source.last_audit_id,
     )
-    return columns[:, ~np.isin(columns[0], audited)]
+    return sampled.ravel()
 
 
 def _verdicts(

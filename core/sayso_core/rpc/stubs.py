@@ -9,6 +9,7 @@ from sayso_core.v1.clusterer_pb2_grpc import ClustererStub
 from sayso_core.v1.feedback_pb2_grpc import FeedbackStub
 from sayso_core.v1.metric_pb2_grpc import MetricStub
 from sayso_core.v1.reducer_pb2_grpc import ReducerStub
+from sayso_core.v1.sct_pb2_grpc import SctStub
 
 
 @cache
@@ -29,6 +30,11 @@ def feedback() -> FeedbackStub:
 @cache
 def metric() -> MetricStub:
     return MetricStub(channel("metric"))
+
+
+@cache
+def sct() -> SctStub:
+    return SctStub(channel("sct"))
 
 
 def scope_message(scope: Scope) -> common_pb2.Scope:

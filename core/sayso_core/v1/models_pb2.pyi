@@ -63,8 +63,9 @@ class PredictRequest(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     explain: _builtins.bool
+    """Also give the nearest labelled examples."""
     scores: _builtins.bool
-    """Also return every type's probability."""
+    """Give every type's probability, and no reasons."""
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
@@ -197,10 +198,13 @@ class Prediction(_message.Message):
     NEIGHBOURS_FIELD_NUMBER: _builtins.int
     PATH_FIELD_NUMBER: _builtins.int
     MATCHED_FIELD_NUMBER: _builtins.int
+    PARSED_FIELD_NUMBER: _builtins.int
     applying: _builtins.int
     """How many of the choices apply: 1, unless the model is multi-label."""
     out_of_scope: _builtins.bool
     confidence: _builtins.float
+    parsed: _builtins.str
+    """The symbols that a tree read, with spaces between them."""
     @_builtins.property
     def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Choice]:
         """The most probable first. There are none for an empty text."""
@@ -221,10 +225,11 @@ class Prediction(_message.Message):
         neighbours: _abc.Iterable[Global___Neighbour] | None = ...,
         path: _abc.Iterable[Global___Step] | None = ...,
         matched: _abc.Iterable[Global___Span] | None = ...,
+        parsed: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["applying", b"applying", "choices", b"choices", "confidence", b"confidence", "matched", b"matched", "neighbours", b"neighbours", "out_of_scope", b"out_of_scope", "path", b"path"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["applying", b"applying", "choices", b"choices", "confidence", b"confidence", "matched", b"matched", "neighbours", b"neighbours", "out_of_scope", b"out_of_scope", "parsed", b"parsed", "path", b"path"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

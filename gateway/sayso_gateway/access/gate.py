@@ -1,53 +1,75 @@
-"""The door to `/v1`: a valid token and a bounded body, checked before any route runs."""
+"""The door: a known caller and a bounded body, checked before any route runs."""
 
+import hmac
 import re
+from urllib.parse import urlencode
 
-from fastapi import HTTPException
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sayso_core.errors import ForbiddenError, SaysoError, TooLargeError, UnauthenticatedError
+from sayso_gateway.access import sessions
 from sayso_gateway.access.tokens import Caller, caller_of
 from sayso_gateway.imports.reading.limits import MAX_FILE_BYTES
-from sayso_gateway.problems import problem
+from sayso_gateway.problems import is_page, problem
 
-OPEN_PATHS = {"/healthz", "/readyz", "/openapi.json"}
-PREDICTION_PATH = re.compile(r"/v1/projects/\d+/predict")
+OPEN_PATH = re.compile(r"/(healthz|readyz|openapi\.json|sign-in|sign-in/link|static/.*)")
+PREDICTION_PATH = re.compile(r"/v1/projects/\d+/(predict|interpret)")
+UPLOAD_PATH = re.compile(r"/v1/projects/\d+/uploads")
 MAX_JSON_BYTES = 16 << 20
+MAX_OPEN_BYTES = 1 << 20
 
 
 class Gate:
-    """ASGI middleware. Everything is closed but `OPEN_PATHS`, so no new route can be left open."""
+    """ASGI middleware. Everything is closed but `OPEN_PATH`, so no new route can be left open."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"] in OPEN_PATHS:
+        if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        headers = Headers(scope=scope)
-        limit = MAX_FILE_BYTES if scope["path"].endswith("/uploads") else MAX_JSON_BYTES
+        request, limit = Request(scope), MAX_OPEN_BYTES
         try:
-            scope["user"] = await _authenticate(headers.get("authorization", ""))
-            if scope["user"].predict_only and not PREDICTION_PATH.fullmatch(scope["path"]):
-                raise ForbiddenError("This token may only ask for predictions.")
-            if int(headers.get("content-length", 0)) > limit:
+            if not OPEN_PATH.fullmatch(scope["path"]):
+                scope["user"] = await run_in_threadpool(_admit, request)
+                limit = MAX_FILE_BYTES if UPLOAD_PATH.fullmatch(scope["path"]) else MAX_JSON_BYTES
+            if int(request.headers.get("content-length", 0)) > limit:
                 raise TooLargeError(_too_large(limit))
         except SaysoError as error:
-            return await problem(error.http_status, str(error))(scope, receive, send)
+            return await _refusal(request, error)(scope, receive, send)
         return await self._app(scope, _bounded(receive, limit), send)
 
 
-async def _authenticate(authorization: str) -> Caller:
-    scheme, _, token = authorization.partition(" ")
-    if scheme.lower() != "bearer":
-        raise UnauthenticatedError(
-            "Send a token as `Authorization: Bearer TOKEN`. `sayso token create` makes one."
-        )
-    if caller := await run_in_threadpool(caller_of, token.strip()):
+def _admit(request: Request) -> Caller:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        caller = caller_of(token.strip())
+        if caller is None:
+            raise UnauthenticatedError("This deployment does not know the token.")
+        if caller.predict_only and not PREDICTION_PATH.fullmatch(request.scope["path"]):
+            raise ForbiddenError("This token may only ask for predictions.")
         return caller
-    raise UnauthenticatedError("This deployment does not know the token.")
+
+    secret = request.cookies.get(sessions.COOKIE)
+    if not secret or not (member := sessions.member_of(secret)):
+        raise UnauthenticatedError(
+            "Sign in, or send `Authorization: Bearer TOKEN`. `sayso token create` makes a token."
+        )
+    offered = request.headers.get(sessions.CSRF_HEADER, "").encode()
+    is_reading = request.method in ("GET", "HEAD")
+    if not (is_reading or hmac.compare_digest(offered, sessions.csrf_token(secret).encode())):
+        raise ForbiddenError("This page belongs to an earlier session. Reload it.")
+    return Caller(member.team, member.name, predict_only=False)
+
+
+def _refusal(request: Request, error: SaysoError) -> Response:
+    if isinstance(error, UnauthenticatedError) and is_page(request):
+        wanted = f"{request.url.path}?{request.url.query}".removesuffix("?")
+        return RedirectResponse(f"/sign-in?{urlencode({'next': wanted})}", 303)
+    return problem(request, error.http_status, str(error))
 
 
 def _bounded(receive: Receive, limit: int) -> Receive:

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 
-from sayso_core.database import NO_TEAM, transaction
+from sayso_core.database import NO_TEAM, Transaction, transaction
 
 PREFIX = "sayso_"  # lets secret scanners recognise a leaked token
 DEFAULT_TEAM = "default"
@@ -21,18 +21,23 @@ def create_token(team: str, name: str | None = None, *, predict_only: bool = Fal
     """A new token for a team, which is created if need be. It cannot be read back later."""
     token = PREFIX + secrets.token_urlsafe(32)
     with transaction(NO_TEAM) as db:
-        db.execute("INSERT INTO teams (name) VALUES (%(name)s) ON CONFLICT DO NOTHING", name=team)
         db.execute(
             """
             INSERT INTO tokens (team_id, name, digest, predict_only)
-            SELECT id, %(name)s, %(digest)s, %(predict_only)s FROM teams WHERE name = %(team_name)s
+            VALUES (%(of)s, %(name)s, %(digest)s, %(predict_only)s)
             """,
             name=name or f"token {secrets.token_hex(3)}",
-            digest=_digest(token),
+            digest=digest_of(token),
             predict_only=predict_only,
-            team_name=team,
+            of=team_named(db, team),
         )
     return token
+
+
+def team_named(db: Transaction, name: str) -> int:
+    """The team's id. It is created if need be."""
+    db.execute("INSERT INTO teams (name) VALUES (%(name)s) ON CONFLICT DO NOTHING", name=name)
+    return int(db.value("SELECT id FROM teams WHERE name = %(name)s", name=name))
 
 
 def caller_of(token: str) -> Caller | None:
@@ -40,10 +45,10 @@ def caller_of(token: str) -> Caller | None:
         return db.first(
             Caller,
             "SELECT team_id AS team, name, predict_only FROM tokens WHERE digest = %(digest)s",
-            digest=_digest(token),
+            digest=digest_of(token),
         )
 
 
-def _digest(token: str) -> bytes:
+def digest_of(token: str) -> bytes:
     """A fast hash is enough, because a token is 256 random bits and cannot be guessed."""
     return hashlib.sha256(token.encode()).digest()

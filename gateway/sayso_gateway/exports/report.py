@@ -3,10 +3,9 @@
 from datetime import UTC
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from sayso_core.database import Scope, transaction
-from sayso_core.figures import counted, percent
 from sayso_core.masking import mask
 from sayso_core.records.clusterings import stored_clustering
 from sayso_gateway.clusters.records import cluster_views, measure_purity
@@ -14,6 +13,7 @@ from sayso_gateway.clusters.schemas import Clustering, Listing
 from sayso_gateway.families.records import largest_families
 from sayso_gateway.imports.records import all_imports
 from sayso_gateway.projects.records import project_view
+from sayso_gateway.templating import environment_for
 
 MOST_CLUSTERS = 300  # of each kind; more would make a page that is too long to read or to mail
 MOST_REPEATED = 8
@@ -43,12 +43,4 @@ def render_report(scope: Scope, clustering_id: int, *, masked: bool) -> str:
 
 @cache
 def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(number="{:,}".format, percent=percent, counted=counted)
-    return environment
+    return environment_for(__package__)

@@ -1,12 +1,13 @@
 """One change in the making. Every write to types and labels goes through it."""
 
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import astuple, dataclass, field
 from datetime import UTC, datetime
 
 from psycopg.types.json import Jsonb
 
+from sayso_core.annotations import Annotation
 from sayso_core.database import Transaction
 from sayso_core.errors import NotFoundError
 from sayso_core.records.labels import live_types
@@ -47,7 +48,7 @@ class Edit:
 
     @property
     def changes_anything(self) -> bool:
-        return bool(self._edited_types or self._labelled_types)
+        return bool(self._edited_types or self._labelled_types or self._counts["annotations"])
 
     def new_type_ids(self, count: int) -> range:
         ids = self.db.allocate_ids("type", count)
@@ -57,14 +58,7 @@ class Edit:
     def save_types(self, after: Types) -> None:
         check_types(after)
         changed = [id_ for id_ in {*self.types, *after} if self.types.get(id_) != after.get(id_)]
-        self.db.execute(
-            """
-            UPDATE types SET removed_in = %(revision)s
-            WHERE project_id = %(project)s AND removed_in IS NULL AND id = ANY(%(ids)b::int[])
-            """,
-            revision=self.revision,
-            ids=changed,
-        )
+        self._retire("types", "id", changed)
         self.db.insert_many(
             "types",
             {"added_in": self.revision},
@@ -131,6 +125,23 @@ class Edit:
             labels_removed=len(retired),
         )
 
+    def save_annotations(
+        self, before: Mapping[int, Annotation], after: Mapping[int, Annotation]
+    ) -> None:
+        changed = [id_ for id_ in {*before, *after} if before.get(id_) != after.get(id_)]
+        self._retire("annotations", "utterance_id", changed)
+        self.db.insert_many(
+            "annotations",
+            {"added_in": self.revision},
+            {"utterance_id": "int4", "spans": "jsonb", "dependent": "bool", "origin": "int4"},
+            (
+                (id_, new.spans and list(map(astuple, new.spans)), new.dependent, new.origin)
+                for id_ in changed
+                if (new := after.get(id_))
+            ),
+        )
+        self._counts["annotations"] += len(changed)
+
     def count_labels(self, types: Collection[int], **counts: int) -> None:
         """Note written labels, by the fields of `Effect`."""
         self._labelled_types.update(types)
@@ -169,7 +180,7 @@ class Edit:
                 request_key, request_digest
             ) VALUES (
                 %(project)s, %(revision)s, %(kind)s, %(summary)s, %(author)s, %(effect)s,
-                %(type_ids)s, %(undoes)s, %(created_at)s, %(key)s, %(digest)s
+                %(type_ids)s::int[], %(undoes)s, %(created_at)s, %(key)s, %(digest)s
             )
             """,
             **change.model_dump(exclude={"effect"}),
@@ -179,3 +190,13 @@ class Edit:
             digest=digest,
         )
         return change
+
+    def _retire(self, table: str, key: str, ids: list[int]) -> None:
+        self.db.execute(
+            f"""
+            UPDATE {table} SET removed_in = %(revision)s
+            WHERE project_id = %(project)s AND removed_in IS NULL AND {key} = ANY(%(ids)b::int[])
+            """,
+            revision=self.revision,
+            ids=ids,
+        )

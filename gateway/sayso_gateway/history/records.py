@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 
+from sayso_core.annotations import Annotation
 from sayso_core.database import Transaction
 from sayso_core.errors import NotFoundError
+from sayso_core.records.matcher import annotations_where
 from sayso_core.taxonomy import Label, LabelKey, Types, TypeState
 from sayso_gateway.history.schemas import Change
 
@@ -48,6 +50,12 @@ def labels_around(db: Transaction, revision: int) -> list[dict[LabelKey, Label]]
     return sides
 
 
+def annotations_around(db: Transaction, revision: int) -> list[dict[int, Annotation]]:
+    """The annotations that a change retired, and those that it added."""
+    sides = ("removed_in", "added_in")
+    return [annotations_where(db, f"{side} = %(revision)s", revision=revision) for side in sides]
+
+
 def later_changes(
     db: Transaction, revision: int, types: Collection[int], limit: int
 ) -> list[Change]:
@@ -55,7 +63,8 @@ def later_changes(
     return db.all(
         Change,
         f"""
-        {CHANGES} AND revision > %(revision)s AND undone_by IS NULL AND type_ids && %(types)s::int[]
+        {CHANGES} AND revision > %(revision)s AND undone_by IS NULL
+            AND (type_ids && %(types)s::int[] OR kind = 'annotate')
         ORDER BY revision DESC LIMIT %(limit)s
         """,
         revision=revision,

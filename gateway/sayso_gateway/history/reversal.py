@@ -1,8 +1,10 @@
 """Working out the state without one past change, and where later changes stand in the way."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from sayso_core.annotations import Annotation
 from sayso_core.taxonomy import (
     EVERY_OTHER_TYPE,
     Label,
@@ -66,6 +68,14 @@ def reverse_labels(
         if (key := LabelKey(utterance, EVERY_OTHER_TYPE)) not in before:
             state.pop(key, None)
     return Reversal(state, overtaken)
+
+
+def reverse_annotations(
+    now: Mapping[int, Annotation], before: Mapping[int, Annotation], after: Mapping[int, Annotation]
+) -> Reversal[int, Annotation]:
+    overtaken = {id_ for id_ in {*before, *after} if now.get(id_) != after.get(id_)}
+    restored = {id_: old for id_, old in before.items() if id_ not in overtaken}
+    return Reversal(restored | {id_: now[id_] for id_ in overtaken if id_ in now}, overtaken)
 
 
 _FIELDS = ("name", "description", "parent", "since")

@@ -12,6 +12,7 @@ class Effect(Reply):
     utterances: int = Field(0, description="Utterances whose labels changed.")
     labels_added: int = 0
     labels_removed: int = 0
+    annotations: int = Field(0, description="Utterances whose spans or mark of context changed.")
     kept: int = Field(0, description="Labels left alone, being a closer or a later judgement.")
     new_types: list[int] = Field(default_factory=list, description="The ids of created types.")
     merged: dict[int, int] = Field(default_factory=dict, description="Absorbed types' new ids.")

@@ -1,17 +1,13 @@
 """Turning a file's label cells into types and labels."""
 
-from sayso_core.database import Transaction
 from sayso_core.taxonomy import EVERY_OTHER_TYPE, Label, LabelKey
 from sayso_gateway.history.edit import Edit
 from sayso_gateway.labels.operations import judging
 from sayso_gateway.taxonomy.operations import types_named
 
 
-def import_labels(
-    db: Transaction, texts: list[str], first_id: int, file_name: str, author: str
-) -> None:
-    """Record the staged rows' labels as one change. A cell is complete: no other type applies."""
-    edit = Edit.begin(db, author)
+def import_labels(edit: Edit, texts: list[str], first_id: int) -> None:
+    """Label the staged rows, whose cells are `texts`. A cell is complete: no other type applies."""
     names = {text: text.split("|") if text else [] for text in texts}
     types = types_named(edit, [name for cell in names.values() for name in cell])
     cells = {
@@ -19,8 +15,6 @@ def import_labels(
     }
     _label_new_rows(edit, cells, first_id)
     _relabel_held_rows(edit, cells)
-    edit.summary = f"Imported the labels of {file_name}"
-    edit.record("import")
     if any(len(cell - {EVERY_OTHER_TYPE}) > 1 for cell in cells.values()):
         edit.db.execute("UPDATE projects SET multi_label = true WHERE id = %(project)s")
 

@@ -9,7 +9,8 @@ from sayso_core.models.settings import TrainingSettings
 from sayso_core.records.utterances import texts_of
 from sayso_core.v1 import models_pb2
 from sayso_gateway.models.records import PRODUCTION, no_such_version
-from sayso_gateway.predictions.schemas import Choice, Neighbour, Prediction
+from sayso_gateway.predictions.schemas import Choice, Neighbour, Prediction, Step
+from sayso_gateway.rules.schemas import Token
 
 DECIMALS = 6  # all that a float32 probability holds
 
@@ -57,6 +58,9 @@ def _prediction(answer: models_pb2.Prediction, examples: dict[int, str]) -> Pred
         confidence=answer.confidence,
         labels=choices[: answer.applying],
         alternatives=choices[max(answer.applying, 1) :],
+        path=[Step.model_validate(step) for step in answer.path],
+        matched=[Token.model_validate(words) for words in answer.matched],
+        parsed=answer.parsed or None,
         examples=[
             Neighbour(
                 utterance=each.utterance, text=examples[each.utterance], similarity=each.similarity

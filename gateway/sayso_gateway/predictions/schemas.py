@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from sayso_gateway.imports.reading.options import ImportOptions
-from sayso_gateway.rules.schemas import Text
+from sayso_gateway.rules.schemas import Text, Token
 from sayso_gateway.wire import Id, Reply, Request
 
 MAX_TEXTS = 1000
@@ -34,6 +34,11 @@ class Neighbour(Reply):
     similarity: float
 
 
+class Step(Reply):
+    question: str
+    answer: bool
+
+
 class Prediction(Reply):
     type: int | None = Field(description="The best type's stable id; null for an empty text.")
     label: str | None
@@ -43,6 +48,9 @@ class Prediction(Reply):
     labels: list[Choice] = Field(description="The best type or, if multi-label, all that apply.")
     alternatives: list[Choice] = Field(description="The next most probable types.")
     examples: list[Neighbour] = Field(description="With `explain`, for a hybrid model.")
+    path: list[Step] = Field(description="For trees: the questions that led to the answer.")
+    matched: list[Token] = Field(description="For trees: the words that gave the yeses.")
+    parsed: str | None = Field(description="For trees: the sentence as they read it.")
 
 
 class Predictions(Reply):

@@ -18,6 +18,7 @@ from sayso_gateway.predictions.schemas import FilePredictionRequest, Prediction
 
 FILE_NAME = "predictions.csv"
 HEADER = ["text", "label", "probability", "out_of_scope", "version", "type", "alternatives"]
+TREE_HEADER = ["matched", "path"]
 ROWS_A_BATCH = 20_000  # within which a repeated text is predicted once
 
 
@@ -45,13 +46,16 @@ def _write(job: Attempt, predictor: Predictor, reading: Reading, output: IO[byte
     counts: Counter[str] = Counter()
     rows = _rows(reading, counts)
     batch = list(islice(rows, ROWS_A_BATCH))
-    columns = list(reading.layout.columns)
-    output.write(csv_bytes([header_with(HEADER, columns)]))
+    columns, has_trees = list(reading.layout.columns), predictor.settings.service == "sct"
+    output.write(csv_bytes([header_with(HEADER + (TREE_HEADER if has_trees else []), columns)]))
     while batch:
         job.report("Predicting", counts["rows"])
         texts = list(dict.fromkeys(row.text for row in batch))
         answers = dict(zip(texts, predictor.predict(texts), strict=True))
-        cells = {text: _cells(answer, predictor.version) for text, answer in answers.items()}
+        cells = {
+            text: _cells(answer, predictor.version) + (_reasons(answer) if has_trees else [])
+            for text, answer in answers.items()
+        }
         output.write(
             csv_bytes(
                 [
@@ -90,6 +94,14 @@ def _cells(answer: Prediction, version: int) -> list[object]:
         version,
         "|".join(str(each.type) for each in answer.labels),
         as_text("|".join(each.label for each in answer.alternatives)),
+    ]
+
+
+def _reasons(answer: Prediction) -> list[object]:
+    """Only the yeses of the path, since its noes can run to hundreds."""
+    return [
+        as_text(" ".join(words.text for words in answer.matched)),
+        as_text("; ".join(step.question for step in answer.path if step.answer)),
     ]
 
 

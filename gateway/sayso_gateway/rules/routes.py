@@ -8,6 +8,7 @@ from sayso_core.records.rule_sets import StoredRules, stored_rules
 from sayso_core.rpc import stubs
 from sayso_core.rules import RuleSet
 from sayso_core.v1 import reducer_pb2
+from sayso_core.v1.sct_pb2 import StartGrammarsRequest
 from sayso_gateway.access.dependencies import InProject, SignedIn
 from sayso_gateway.families.records import queue_reduction
 from sayso_gateway.jobs.records import job_view
@@ -68,6 +69,16 @@ def set_rules(scope: InProject, caller: SignedIn, new: NewRules) -> Job:
                 )
             add_version(db, new.rules, caller.name, edited=True)
     return job_view(scope, queue_reduction(scope))
+
+
+@router.post("/rules/from-spans", status_code=202)
+def start_grammars(scope: InProject, caller: SignedIn) -> Job:
+    """Save a new version of the rules, with grammars that find the annotated spans."""
+    with transaction(scope) as db:
+        version = stored_rules(db).version
+    request = StartGrammarsRequest(scope=stubs.scope_message(scope), rule_version=version)
+    rules = RuleSet.model_validate_json(stubs.sct().StartGrammars(request).json)
+    return set_rules(scope, caller, NewRules(rules=rules, replaces=version))
 
 
 @router.put("/language", status_code=202)

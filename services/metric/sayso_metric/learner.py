@@ -1,14 +1,11 @@
 """This service's classifiers, as the shared training and serving see them."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from sayso_core.arrays import Arrays
 from sayso_core.database import Scope
-from sayso_core.examples import Examples, Inputs, Progress, Trained
+from sayso_core.examples import Examples, Inputs, Trained
+from sayso_core.models.learner import Answers, Training
 from sayso_core.models.reading import Read, Reader
 from sayso_core.models.settings import TrainingSettings
-from sayso_core.v1.models_pb2 import Prediction
 from sayso_metric.classifiers import LOADERS, TRAINERS, Classifier
 from sayso_metric.hybrid import Hybrid
 
@@ -24,20 +21,21 @@ class Classifiers:
     def inputs(self, read: Read) -> Inputs:
         return read.inputs()
 
-    def train(
-        self, examples: Examples, settings: TrainingSettings, progress: Progress
-    ) -> Trained[Classifier]:
-        return TRAINERS[settings.kind](examples, settings.split, progress)
+    def train(self, examples: Examples, training: Training) -> Trained[Classifier]:
+        return TRAINERS[training.settings.kind](
+            examples, training.settings.split, training.progress
+        )
 
     def load(self, arrays: Arrays, settings: TrainingSettings) -> Classifier:
         return LOADERS[settings.kind](arrays)
 
-    def explain(
-        self, model: Classifier, read: Read, keys: NDArray[np.int32], predictions: list[Prediction]
-    ) -> None:
-        if isinstance(model, Hybrid):
-            nearest = model.nearest(read.inputs(), NEIGHBOURS)
-            for prediction, rows, similarities in zip(predictions, *nearest, strict=True):
-                for row, similarity in zip(rows, similarities, strict=True):
-                    if row >= 0 and prediction.choices:
-                        prediction.neighbours.add(utterance=keys[row], similarity=similarity)
+    def explain(self, model: Classifier, answers: Answers) -> None:
+        if answers.row_keys is None or not isinstance(model, Hybrid):
+            return
+        nearest = model.nearest(answers.read.inputs(), NEIGHBOURS)
+        for prediction, rows, similarities in zip(answers.predictions, *nearest, strict=True):
+            for row, similarity in zip(rows, similarities, strict=True):
+                if row >= 0 and prediction.choices:
+                    prediction.neighbours.add(
+                        utterance=answers.row_keys[row], similarity=similarity
+                    )

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from sayso_core.errors import InvalidInputError, TooLargeError
 from sayso_gateway.imports.reading import names
+from sayso_gateway.imports.reading.bio import is_bio
 from sayso_gateway.imports.reading.decoding import TextFile
 from sayso_gateway.imports.reading.json_cursor import Json, JsonCursor, too_deep
 from sayso_gateway.imports.reading.limits import MAX_COLUMNS, MAX_NESTING
@@ -39,7 +40,7 @@ def find_items(text: TextFile, array: str | None, skipped: Skipped) -> Items:
     else:
         if cursor.peek():
             return Items("jsonl", lambda: _lines(text))
-        if array is None and _is_one_item(first):
+        if array is None and (_is_one_item(first) or is_bio(first)):
             return Items("json", lambda: _lines(text))
     path = _choose_array(text, array, skipped) if opener == "{" else ""
     return Items("json", lambda: _array(text, path), path or None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sayso_core.errors import InvalidInputError
-from sayso_gateway.imports.reading import names
+from sayso_gateway.imports.reading import bio, names
 from sayso_gateway.imports.reading.decoding import TextFile, find_unstorable
 from sayso_gateway.imports.reading.header import table_from_grid
 from sayso_gateway.imports.reading.json_cursor import Json, too_deep
@@ -32,7 +32,10 @@ def read_json(text: TextFile, options: ImportOptions, skipped: Skipped) -> Table
 
 def _table(items: Items, options: ImportOptions, skipped: Skipped) -> Table:
     _, first = next(items.read(), (0, None))
-    if isinstance(first, list) and not any(isinstance(cell, dict) for cell in first):
+    if bio.is_bio(first):
+        tagged = items.read
+        items = Items(bio.FORMAT, lambda: ((n, bio.with_spans(n, item)) for n, item in tagged()))
+    elif isinstance(first, list) and not any(isinstance(cell, dict) for cell in first):
         return table_from_grid(items.format, _grid(items), options, skipped)
 
     shared, own = _collect_keys(items)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from sayso_core.errors import InvalidInputError, TooLargeError
-from sayso_gateway.imports.reading import limits
+from sayso_gateway.imports.reading import bio, limits
 from sayso_gateway.imports.reading.columns import (
     declared_column,
     find_label_column,
@@ -96,7 +96,8 @@ class Reading:
         key = declared_column(columns, options.id_column, "--id-column")
         speaker = declared_column(columns, options.speaker_column, "--speaker-column")
         text = find_text_column(columns, sample, options, {label, key, speaker})
-        talks = find_conversations(table, sample, text, label, options)
+        is_tagged = table.format == bio.FORMAT  # its spans would not fit a text cut into turns
+        talks = None if is_tagged else find_conversations(table, sample, text, label, options)
         if label == text or (talks and talks.whole_cells and not options.label_column):
             label = None  # A call's label is not that of its "hello" and "thanks".
 

@@ -1,0 +1,1 @@
+"""Spans with roles, and marks of context, from which a matcher learns."""

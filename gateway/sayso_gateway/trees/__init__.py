@@ -1,0 +1,1 @@
+"""Reading a version's trees, and interpreting sentences with its matcher."""

@@ -1,0 +1,46 @@
+"""Every screen's router, and the scripts and styles."""
+
+from fastapi import FastAPI, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from sayso_gateway.workbench import (
+    deliver,
+    explore,
+    grow,
+    models,
+    overview,
+    projects,
+    quality,
+    rules,
+    sign_in,
+    taxonomy,
+    trees,
+)
+
+SCREENS = [
+    sign_in,
+    projects,
+    overview,
+    explore,
+    grow,
+    taxonomy,
+    quality,
+    models,
+    deliver,
+    rules,
+    trees,
+]
+
+
+class _Static(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"  # or an upgrade would meet stale scripts
+        return response
+
+
+def add_workbench(app: FastAPI) -> None:
+    for screen in SCREENS:
+        app.include_router(screen.router, include_in_schema=False)
+    app.mount("/static", _Static(packages=[(__package__, "static")]))

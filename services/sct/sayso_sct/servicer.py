@@ -1,0 +1,112 @@
+"""The sct service's gRPC methods."""
+
+from dataclasses import asdict
+
+import grpc
+
+from sayso_core.database import transaction
+from sayso_core.errors import ConflictError
+from sayso_core.metarules import Metarules
+from sayso_core.models.reading import Reader
+from sayso_core.models.serving import Models
+from sayso_core.models.training import present_labels, queue_training
+from sayso_core.records.reductions import current_reduction
+from sayso_core.records.rule_sets import stored_rules
+from sayso_core.rpc.messages import fields_of
+from sayso_core.rpc.server import scope_of
+from sayso_core.rules import RuleSet
+from sayso_core.v1 import sct_pb2 as messages
+from sayso_core.v1.common_pb2 import JobReference
+from sayso_core.v1.models_pb2 import PredictReply, PredictRequest, TrainRequest
+from sayso_core.v1.reducer_pb2 import Rules
+from sayso_core.v1.sct_pb2_grpc import SctServicer, add_SctServicer_to_server
+from sayso_sct import drawing, export
+from sayso_sct.corpus import annotated_sentences, sentences_of
+from sayso_sct.frames import Clause, Constraint, Frame
+from sayso_sct.learner import TreeLearner, Trees
+from sayso_sct.matcher import Matcher
+from sayso_sct.span_grammars import with_span_grammars
+
+EXPORTERS = {
+    "text": export.to_text,
+    "json": export.to_json,
+    "svg": drawing.to_svg,
+    "regex": export.to_regexes,
+}
+
+
+class Sct(SctServicer):
+    def __init__(self) -> None:
+        self._models = Models(TreeLearner())
+
+    def Train(self, request: TrainRequest, _: object) -> JobReference:
+        return queue_training(request)
+
+    def Predict(self, request: PredictRequest, _: object) -> PredictReply:
+        return self._models.predict(request)
+
+    def Export(self, request: messages.ExportRequest, _: object) -> messages.ExportReply:
+        served = self._models.get(scope_of(request.scope), request.version)
+        if request.matcher:
+            trees = _matcher(served.model).titled()
+        else:
+            trees = served.model.intents.titled([each.name for each in served.version.types])
+        return messages.ExportReply(content=EXPORTERS[request.format](trees))
+
+    def Interpret(self, request: messages.InterpretRequest, _: object) -> messages.Frame:
+        served = self._models.get(scope_of(request.scope), request.version)
+        metarules = served.model.metarules
+        if request.HasField("metarules"):
+            metarules = Metarules.model_validate_json(request.metarules)
+        previous = _frame(request.previous) if request.HasField("previous") else None
+        n_best = sentences_of(served.reader.read(list(request.n_best)))
+        return _frame_message(_matcher(served.model).interpret(n_best, metarules, previous))
+
+    def StartGrammars(self, request: messages.StartGrammarsRequest, _: object) -> Rules:
+        scope = scope_of(request.scope)
+        with transaction(scope, snapshot=True) as db:
+            rules = RuleSet.model_validate_json(stored_rules(db, request.rule_version).rules_json)
+            source = present_labels(db, current_reduction(db).last_utterance_id)
+        reader = Reader(scope, request.rule_version, None, spans=True)
+        annotated = [each for each in annotated_sentences(reader, source) if each.spans is not None]
+        if not any(each.spans for each in annotated):
+            raise ConflictError("No utterance has a span. Import a file of BIO tags, or mark some.")
+        return Rules(json=with_span_grammars(rules, annotated).model_dump_json())
+
+
+def add_to(server: grpc.Server) -> None:
+    add_SctServicer_to_server(Sct(), server)
+
+
+def _matcher(model: Trees) -> Matcher:
+    if model.matcher is None:
+        raise ConflictError("This version was trained without a matcher.")
+    return model.matcher
+
+
+def _frame(message: messages.Frame) -> Frame:
+    clauses = (
+        Clause(
+            tuple(
+                tuple(Constraint(**fields_of(c)) for c in option.all_of) for option in clause.any_of
+            )
+        )
+        for clause in message.clauses
+    )
+    no_answer = message.no_answer if message.HasField("no_answer") else None
+    return Frame(tuple(message.attributes), tuple(clauses), no_answer)
+
+
+def _frame_message(frame: Frame) -> messages.Frame:
+    message = messages.Frame(
+        attributes=frame.attributes,
+        no_answer=frame.no_answer,
+        dependent=frame.dependent,
+        hypothesis=frame.hypothesis,
+        summary=str(frame),
+    )
+    for clause in frame.clauses:
+        options = message.clauses.add().any_of
+        for option in clause.options:
+            options.add(all_of=[messages.Constraint(**asdict(each)) for each in option])
+    return message
