@@ -11,7 +11,7 @@ from benchmarks.feedback import CORPORA
 from sayso import connect
 from sayso_gateway.feedback.schemas import Strategy
 
-TARGET_F1 = 0.8
+TARGET_F1 = 0.9
 TYPES = 15
 # By strategy, with None for random choice. A type that does not get there counts as this.
 MOST_LABELS: dict[Strategy | None, int] = {"uncertain": 300, "margin": 300, None: 8000}
@@ -26,8 +26,8 @@ def run(data: Path) -> dict[str, float]:
                 labels = random.Random(0).sample(sorted(set(analyst.truth.values())), TYPES)
                 for strategy in MOST_LABELS:
                     needed = [_labels_needed(analyst, label, strategy) for label in labels]
-                    name = f"{corpus}: labels for F1 {TARGET_F1}, median, {strategy or 'random'}"
-                    results[name] = float(np.median(needed))
+                    name = f"{corpus}: labels for F1 {TARGET_F1}, mean, {strategy or 'random'}"
+                    results[name] = float(np.mean(needed))
     return results
 
 
