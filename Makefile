@@ -2,13 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PORT ?= 0
 STUBS ?= core
 
 .PHONY: demo test lint stubs lock browser
 
 demo: $(INSTALLED)
-	$(BIN)/sayso mine demo/calls.csv --project demo --out out
-	@echo "Open file://$(CURDIR)/out/report.html"
+	$(BIN)/python demo/run.py --port $(PORT)
 
 test: $(INSTALLED) browser
 	$(BIN)/pytest

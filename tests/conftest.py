@@ -139,11 +139,11 @@ def start_sayso(tmp_path):
     """Starts the `sayso` command with no settings but those given, and ends it with the test."""
     started = []
 
-    def start(*arguments, **variables):
+    def start(*arguments, program=("-m", "sayso"), **variables):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("SAYSO_")}
         inherited["SAYSO_ENCODER_DIR"] = settings().encoder_dir
         process = subprocess.Popen(
-            [sys.executable, "-m", "sayso", *map(str, arguments)],
+            [sys.executable, *program, *map(str, arguments)],
             env=inherited | {name: str(value) for name, value in variables.items()},
             cwd=tmp_path,
             stdout=subprocess.PIPE,

@@ -1,10 +1,12 @@
 """The life of the local stack, each test with a home of its own."""
 
 import json
+import shlex
 import signal
 import socket
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import httpx2 as httpx
 import psutil
@@ -136,3 +138,18 @@ def test_without_a_network_it_names_each_download_and_its_setting(start, tmp_pat
     for expected in ("PostgreSQL", "SAYSO_DATABASE_URL", "SAYSO_REDIS_URL", "SAYSO_ENCODER_DIR"):
         assert expected in errors
     assert "Traceback" not in errors
+
+
+def test_the_demo_ends_with_a_call_that_works_and_a_link_that_signs_in(start, tmp_path):
+    demo = start(program=[Path(__file__).parents[2] / "demo/run.py"])
+    lines = map(str.strip, demo.stdout)
+    _, url, *options = shlex.split(next(line for line in lines if line.startswith("curl")))
+    link = next(line for line in lines if line.startswith("http"))
+    headers = dict(header.split(": ") for header in options[1:4:2])
+    with httpx.Client(trust_env=False, follow_redirects=True, timeout=60) as visitor:
+        [answer] = visitor.post(url, headers=headers, content=options[-1]).json()["items"]
+        assert (answer["label"], answer["out_of_scope"]) == ("Internet is down", False)
+        assert visitor.get(link).raise_for_status().url.path == "/projects/1/overview"
+    assert (tmp_path / "out/report.html").exists()
+    demo.send_signal(signal.SIGINT)
+    assert demo.wait(60) == 0

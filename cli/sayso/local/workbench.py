@@ -21,7 +21,7 @@ def hold_open(options: Namespace, stack: Running) -> None:
     if options.project:
         with Client(stack.url, stack.token) as client:
             path = f"/projects/{client.project(options.project).id}/overview"
-    link = _sign_in_link(stack, path)
+    link = sign_in_link(stack, path)
     lines = [
         f"Sayso is running at {stack.url}, until Ctrl-C. This link signs you in:",
         f"  {link}",
@@ -32,7 +32,7 @@ def hold_open(options: Namespace, stack: Running) -> None:
         wait_for_end()
 
 
-def _sign_in_link(stack: Running, path: str) -> str:
+def sign_in_link(stack: Running, path: str) -> str:
     """It is made in the database, so that no caller of the API can make one."""
     configure(database_url=stack.database_url)
     caller = caller_of(stack.token)
