@@ -21,7 +21,7 @@ Group = Annotated[tuple[Name, ...], Field(min_length=2, max_length=MAX_RULES)]
 class AttributeClash(BaseModel):
     """Roles that make no sense when any of some attributes is displayed."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     attributes: Names
     roles: Names
@@ -30,7 +30,7 @@ class AttributeClash(BaseModel):
 class Metarules(BaseModel):
     """What may not be in one frame. Constraints that are joined by OR never clash."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     single_roles: tuple[Name, ...] = Field(
         (), max_length=MAX_RULES, description="Roles that cannot have two values at once: origin."

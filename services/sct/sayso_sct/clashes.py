@@ -1,6 +1,6 @@
 """Applies metarules: to refuse a frame, and to decide what a dependent sentence inherits."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations, product
 
@@ -13,14 +13,15 @@ def clash(frame: Frame, rules: Metarules) -> str | None:
     for constraint in frame.constraints:
         if attribute := _unsuited(constraint, frame.attributes, rules):
             return f"{_named(constraint)} does not go with the attribute {attribute}"
-    for one, other in _joined_by_and(frame.clauses):
-        if _excluded(one, other, rules):
-            return f"{_named(one)} and {_named(other)} cannot both hold"
-        same_value = (one.kind, one.value) == (other.kind, other.value)
-        if one.role == other.role and not same_value and _among(one.role, rules.single_roles):
-            return f'{one.role} can have one value, but is both "{one.text}" and "{other.text}"'
-        if same_value and _in_one_group(one, other, rules.distinct_roles):
-            return f'{one.role} and {other.role} must differ, but both are "{one.text}"'
+    for clause in frame.clauses:
+        for option in clause.options:
+            if reason := _first_clash(combinations(option, 2), rules):
+                return reason
+    for one, other in combinations(frame.clauses, 2):
+        pairs = product(one.options, other.options)
+        reasons = [_first_clash(product(*pair), rules) for pair in pairs]
+        if all(reasons):
+            return reasons[0]
     return None
 
 
@@ -45,12 +46,16 @@ def inherit(frame: Frame, previous: Frame, rules: Metarules) -> Frame:
     return replace(frame, attributes=attributes, clauses=(*kept, *frame.clauses))
 
 
-def _joined_by_and(clauses: Sequence[Clause]) -> Iterator[tuple[Constraint, Constraint]]:
-    for clause in clauses:
-        for option in clause.options:
-            yield from combinations(option, 2)
-    for one, other in combinations([clause.constraints for clause in clauses], 2):
-        yield from product(one, other)
+def _first_clash(pairs: Iterable[tuple[Constraint, Constraint]], rules: Metarules) -> str | None:
+    for one, other in pairs:
+        if _excluded(one, other, rules):
+            return f"{_named(one)} and {_named(other)} cannot both hold"
+        same_value = (one.kind, one.value) == (other.kind, other.value)
+        if one.role == other.role and not same_value and _among(one.role, rules.single_roles):
+            return f'{one.role} can have one value, but is both "{one.text}" and "{other.text}"'
+        if same_value and _in_one_group(one, other, rules.distinct_roles):
+            return f'{one.role} and {other.role} must differ, but both are "{one.text}"'
+    return None
 
 
 def _unsuited(constraint: Constraint, attributes: Sequence[str], rules: Metarules) -> str | None:

@@ -20,15 +20,21 @@ from sayso_sct.matching import (
 )
 from sayso_sct.splitting import Choosing, Doubles, Table, best_question, list_questions, tabulate
 
+# The figures below are from cross-validation on the training files of BANKING77, CLINC150 and ATIS.
 LARGEST_SET = 16
-SET_SUPPORT = 2
-SET_SHARE = 0.5
-FORM_BIAS = (0.8, 0.8, 0.8, 0.8, 1)
-ROLE_FORM_BIAS = (1, 1, 1, 0.8, 0.8)
-ROLE_POWER = 0
-FACT = 1
-MERIT_POWER = 0.25
+# A term joins a set if that gains this share of what asking for it next would: so its sentences are
+# like the set's. Lower shares give smaller trees, and below 0.5 they cost a point.
+SET_SHARE = 0.65
+# The sentences that it must bring. With the default's many terms, one alone is too often chance.
+SET_SUPPORT, PAPER_SET_SUPPORT = 2, 1
+# Weighing gains by merit adds 2 to 3 points. Powers from 0.3 to 0.5 do about as well.
+MERIT_POWER = 0.4
+# Sentences that are taken to say nothing, so that a word seen once has little merit.
 MERIT_PRIOR = 2.0
+# For w, w+, +w, +w+ and anywhere. A type depends on which words there are more than on where.
+TYPE_FORM_BIAS = (0.8, 0.8, 0.8, 0.8, 1.0)
+# A role depends on the words beside the target. This adds 0.3 to 3 points, with fewer nodes.
+ROLE_FORM_BIAS = (1.0, 1.0, 1.0, 0.5, 0.3)
 
 
 @dataclass(frozen=True)
@@ -85,11 +91,11 @@ def choosing_for(sample: Sample, *, paper: bool) -> Choosing:
     if paper:
         bias = np.ones((len(merit), FORMS))
     elif corpus.has_target:
-        bias = np.outer(merit**ROLE_POWER, ROLE_FORM_BIAS)
-        bias[~corpus.in_gap] = FACT
+        bias = np.where(corpus.in_gap[:, None], ROLE_FORM_BIAS, 1.0)
     else:
-        bias = np.outer(merit**MERIT_POWER, FORM_BIAS)
-    return Choosing(corpus.in_gap, corpus.anywhere, merit, bias, SET_SUPPORT, SET_SHARE)
+        bias = np.outer(merit**MERIT_POWER, TYPE_FORM_BIAS)
+    support = PAPER_SET_SUPPORT if paper else SET_SUPPORT
+    return Choosing(corpus.in_gap, corpus.anywhere, merit, bias, support, SET_SHARE)
 
 
 def grow(sample: Sample, stump: Nodes, choosing: Choosing) -> Nodes:

@@ -1,7 +1,7 @@
 """Trees that give a whole sentence its types: one tree, or a yes/no tree for each type."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -27,6 +27,7 @@ from sayso_sct.learning import DEFAULTS, TreeSettings, in_parallel, learn
 from sayso_sct.saving import Saved
 from sayso_sct.sentence import Sentence
 from sayso_sct.tree import Router, Step, Tree
+from sayso_sct.type_sets import TypeSets
 
 # A row that has other types and was never judged for this one is probably, not surely, a no.
 JUDGED_WEIGHT = 4
@@ -57,6 +58,7 @@ class TreeModel(Saved):
 
     trees: tuple[Tree, ...]
     multi_label: bool
+    sets: TypeSets = field(default_factory=lambda: TypeSets((), (), 0))
 
     def scores(self, inputs: Inputs) -> Scores:
         """For `sentence.inputs_of` some sentences. An empty one has no confidence."""
@@ -70,6 +72,10 @@ class TreeModel(Saved):
             for tree, found in zip(self.trees, leaves, strict=True)
         ]
         return np.hstack(columns)
+
+    def applicable(self, probabilities: Floats) -> Mask:
+        """(sentences, types): all the types that apply, in a multi-label project."""
+        return self.sets.choose(probabilities)
 
     def explain(self, sentence: Sentence, type_number: int) -> Explanation:
         """Why a sentence has its probability for a type. With one tree, any type gives the same."""
@@ -119,14 +125,16 @@ def train(
     tokens, rows = examples.inputs.tokens, np.concatenate(folds)
     parts = [m.probabilities([tokens[r] for r in f]) for m, f in zip(tested, folds, strict=True)]
     scores = _scores(np.vstack(parts), [tokens[row] for row in rows])
-    return Trained(model, HeldOut(np.sort(rows), scores.take(np.argsort(rows))))
+    return Trained(
+        _with_sets(model, examples), HeldOut(np.sort(rows), scores.take(np.argsort(rows)))
+    )
 
 
 def fit(examples: Examples, settings: TreeSettings = DEFAULTS) -> TreeModel:
     """The model that `train` gives, without the held-out scores."""
     corpus = corpus_of(examples.inputs.tokens, paper=settings.paper)
     trees = in_parallel(tree_jobs(examples, corpus, settings), no_progress)
-    return TreeModel(tuple(trees), examples.multi_label)
+    return _with_sets(TreeModel(tuple(trees), examples.multi_label), examples)
 
 
 def tree_jobs(
@@ -140,6 +148,15 @@ def tree_jobs(
         return [partial(_type_tree, examples, corpus, used, settings)]
     numbers = range(examples.labels.types)
     return [partial(_yes_no_tree, examples, corpus, used, settings, n) for n in numbers]
+
+
+def _with_sets(model: TreeModel, examples: Examples) -> TreeModel:
+    """A set is known only where every type was judged, so a partly labelled project has none."""
+    labels = examples.labels
+    if not (examples.multi_label and labels.complete[labels.has_yes].all()):
+        return model
+    sets = labels.yes[np.flatnonzero(labels.complete)].tolil().rows
+    return replace(model, sets=TypeSets.of(sets, labels.types))
 
 
 def _type_tree(examples: Examples, corpus: Corpus, used: Mask, settings: TreeSettings) -> Tree:

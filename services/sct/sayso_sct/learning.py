@@ -2,19 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar, get_args
+
+import numpy as np
 
 from sayso_core.errors import InvalidInputError
 from sayso_core.examples import Progress
 from sayso_core.threads import cpu_threads
 from sayso_sct.growing import LARGEST_SET, Sample, blank_nodes
 from sayso_sct.pruning import PENALTY_FOLDS, deal, grow_and_prune_by_cost, grow_and_prune_in_turn
-from sayso_sct.tree import Tree
+from sayso_sct.tree import Leaf, Tree
 
 Kind = Literal["sct", "sct-set"]
 Method = Literal["default", "paper"]
 Result = TypeVar("Result")
+
+# The doubts between which one is found, in sentences.
+DOUBTS = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0)
 
 
 @dataclass(frozen=True)
@@ -44,13 +49,28 @@ DEFAULTS = TreeSettings()
 def learn(sample: Sample, classes: int, settings: TreeSettings) -> Tree:
     """Grow and prune one tree, on this thread. The sample's corpus must suit the method."""
     nodes = blank_nodes(1, LARGEST_SET if settings.kind == "sct-set" else 1)
+    error = 0.0
     if len(sample.rows) and sample.classes.min() < sample.classes.max():
         if settings.paper:
             nodes = grow_and_prune_in_turn(sample, deal(sample, 2, settings.seed), nodes)
         else:
             fold = deal(sample, PENALTY_FOLDS, settings.seed)
-            nodes = grow_and_prune_by_cost(sample, fold, nodes)
-    return Tree.from_grown(nodes, sample, classes)
+            nodes, error = grow_and_prune_by_cost(sample, fold, nodes)
+    return _calibrated(Tree.from_grown(nodes, sample, classes), error)
+
+
+def _calibrated(tree: Tree, error: float) -> Tree:
+    """With the doubt at which the tree expects to be wrong as often as its folds were.
+
+    Leaves were chosen for being pure, so their own counts promise too much.
+    """
+    sizes = {n: sum(leaf.counts) for n, leaf in enumerate(tree.nodes) if isinstance(leaf, Leaf)}
+    size = np.array([*sizes.values()])
+    best = np.array([tree.probabilities(np.array([leaf])).max() for leaf in sizes])
+    doubts = np.array(DOUBTS)[:, None]
+    sure = (best * (size + 1) + doubts / tree.classes) / (size + 1 + doubts)
+    expected = (1 - sure) @ size / max(size.sum(), 1)
+    return replace(tree, doubt=float(np.interp(error, expected, DOUBTS))) if error else tree
 
 
 def in_parallel(jobs: Sequence[Callable[[], Result]], progress: Progress) -> list[Result]:

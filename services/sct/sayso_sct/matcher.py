@@ -1,6 +1,6 @@
 """The robust matcher, the paper's CHANEL: from parsed sentences to frames, in any domain."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -20,6 +20,7 @@ from sayso_sct.roles import RoleTree, learn_roles, targets_by_tree
 from sayso_sct.saving import Saved
 from sayso_sct.sentence import Sentence, inputs_of, marked
 from sayso_sct.tree import Router, Tree
+from sayso_sct.type_sets import TypeSets
 
 # A sentence is read once for each of its parsed phrases, and constraints are compared in pairs.
 MAX_PARSED_PHRASES = 200
@@ -34,7 +35,6 @@ class Matcher(Saved):
     attribute_trees: TreeModel
     role_trees: tuple[RoleTree, ...]
     context_tree: TreeModel  # holds no tree if no sentence was marked as dependent
-    always_displays: bool  # every stand-alone training sentence had an attribute
 
     def interpret(
         self,
@@ -63,13 +63,13 @@ class Matcher(Saved):
         return refusals[0]
 
     def attributes(self, sentence: Sentence, *, may_inherit: bool = False) -> tuple[str, ...]:
-        """Those whose trees say yes. If none does and one is needed, the likeliest."""
+        """The likeliest set of attributes; with `may_inherit`, none unless a tree says yes."""
         if not self.attribute_names:
             return ()
-        [probabilities] = self.attribute_trees.probabilities([sentence.symbols])
-        chosen = np.flatnonzero(probabilities > 0.5).tolist()
-        if not chosen and self.always_displays and not may_inherit:
-            chosen = [int(probabilities.argmax())]
+        probabilities = self.attribute_trees.probabilities([sentence.symbols])
+        if may_inherit and probabilities.max() <= 0.5:
+            return ()
+        chosen = np.flatnonzero(self.attribute_trees.applicable(probabilities)).tolist()
         return tuple(self.attribute_names[number] for number in chosen)
 
     def constraints(self, sentence: Sentence, attributes: Collection[str]) -> dict[int, Constraint]:
@@ -135,15 +135,12 @@ def train_matcher(
     groups = _groups(examples)
     names = sorted({name for example in examples for name in example.attributes or ()})
     numbers = {name: number for number, name in enumerate(names)}
-    displayed = [
-        None if e.attributes is None else [*map(numbers.__getitem__, e.attributes)]
-        for e in examples
-    ]
-    marks = [None if e.dependent is None else [0] * e.dependent for e in examples]
+    displayed = [_displayed(example, numbers) for example in examples]
+    marks = _context_marks(examples)
     jobs: list[Callable[[], Tree | RoleTree]] = [
         *(partial(learn_roles, targets, settings) for targets in targets_by_tree(examples, groups)),
         *_forest_jobs(examples, groups, displayed, len(names), settings),
-        *_forest_jobs(examples, groups, _unmarked_as_a(marks), any(marks), settings),
+        *_forest_jobs(examples, groups, marks, int(any(marks)), settings),
     ]
     if not jobs:
         raise ConflictError(
@@ -152,18 +149,29 @@ def train_matcher(
         )
     grown = in_parallel(jobs, progress)
     trees = tuple(tree for tree in grown if isinstance(tree, Tree))
+    own = (each for each, e in zip(displayed, examples, strict=True) if each or not e.dependent)
+    sets = (each for each in own if each is not None)
     return Matcher(
         tuple(names),
-        TreeModel(trees[: len(names)], multi_label=True),
+        TreeModel(trees[: len(names)], multi_label=True, sets=TypeSets.of(sets, len(names))),
         tuple(tree for tree in grown if isinstance(tree, RoleTree)),
         TreeModel(trees[len(names) :], multi_label=True),
-        all(e.attributes or e.dependent for e in examples if e.attributes is not None),
     )
 
 
-def _unmarked_as_a(marks: Sequence[list[int] | None]) -> Sequence[list[int] | None]:
+def _displayed(example: Annotated, numbers: Mapping[str, int]) -> list[int] | None:
+    """An unlabelled dependent sentence has no attributes of its own: it inherits them."""
+    if example.attributes is None and not example.dependent:
+        return None
+    return [numbers[name] for name in example.attributes or ()]
+
+
+def _context_marks(examples: Sequence[Annotated]) -> list[list[int] | None]:
     """Someone who marks only the dependent sentences means that the others stand alone."""
-    return marks if [] in marks else [mark or [] for mark in marks]
+    marks_both = any(example.dependent is False for example in examples)
+    return [
+        None if e.dependent is None and marks_both else [0] if e.dependent else [] for e in examples
+    ]
 
 
 def _groups(examples: Sequence[Annotated]) -> list[int]:
@@ -185,7 +193,7 @@ def _forest_jobs(
     known = {row: yes for row, yes in enumerate(yeses) if yes is not None}
     labelled = Examples(
         inputs_of([examples[row].sentence for row in known]),
-        Labels.from_lists(int(size), list(known.values())),
+        Labels.from_lists(size, list(known.values())),
         np.array([groups[row] for row in known]),
         np.array([examples[row].count for row in known]),
         multi_label=True,

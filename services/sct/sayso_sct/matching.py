@@ -20,6 +20,9 @@ GAP, MARK = -1, -2
 # One bit each, in a signed word.
 MAX_ELEMENTS = 62
 
+# Numba compiles a function again for each literal that it is given, so kernels pass np.int64.
+Index = int | np.int64
+
 
 class Nodes(NamedTuple):
     """A tree as arrays. Children come after their parent, and -1 stands for none."""
@@ -65,7 +68,7 @@ def start_structure(structure: Ints, has_target: bool) -> int:
 
 
 @njit(cache=True, nogil=True)
-def extend_structure(structure: Ints, size: int, nodes: Nodes, node: int) -> int:
+def extend_structure(structure: Ints, size: int, nodes: Nodes, node: Index) -> int:
     """Record a yes to `node`'s question about a gap, and return the new number of elements."""
     gap, before, after = nodes.gap[node], nodes.form[node] >> 1, nodes.form[node] & GAP_AFTER
     for element in range(size - 1, gap, -1):

@@ -11,8 +11,11 @@ from sayso_sct.splitting import Doubles
 
 PENALTY_FOLDS = 4
 # The training errors that a question must save, in sentences of typical weight.
-PENALTIES = (0.0, 0.4, 0.6, 0.8, 1.0, 1.5, 2.0, 3.0, 5.0, 8.0, 16.0, 32.0)
-TOLERANCE = 0.25
+PENALTIES = (0.0, 0.3, *np.geomspace(0.5, 2, 16), 3.0, 5.0, 8.0, 16.0, 32.0, np.inf)
+# A smaller tree may cross-validate this much worse than the best. On ATIS that halves the tree for
+# 0.3 points. The second bound protects a rare type, whose few errors all look like noise.
+STANDARD_ERRORS = 1.5
+SAVING_GIVEN_UP = 0.1
 
 
 def deal(sample: Sample, parts: int, seed: int) -> Ints:
@@ -35,32 +38,52 @@ def grow_and_prune_in_turn(sample: Sample, half: Ints, stump: Nodes) -> Nodes:
     while True:
         growing, pruning, choosing = turns[rounds % 2]
         grown = grow(growing, nodes, choosing)
-        pruned = _subtree(grown, _worth_asking(grown, _errors(grown, pruning), 0.0))
+        free = np.zeros(len(grown.parent))
+        pruned = _subtree(grown, _worth_asking(grown, _errors(grown, pruning), free))
         if rounds and len(pruned.parent) <= len(nodes.parent):
             return nodes
         nodes, rounds = pruned, rounds + 1
 
 
-def grow_and_prune_by_cost(sample: Sample, fold: Ints, stump: Nodes) -> Nodes:
-    """Breiman's pruning, at the highest penalty that cross-validates about as well as the best."""
+def grow_and_prune_by_cost(sample: Sample, fold: Ints, stump: Nodes) -> tuple[Nodes, float]:
+    """Breiman's pruning, at the highest penalty that cross-validates about as well as the best.
+
+    Returns the tree, and the share of the sample that the folds got wrong at that penalty.
+    """
     unit = float(np.median(sample.weights))
     missed = np.zeros(len(PENALTIES))
     folds = np.unique(fold)
     for number in folds if len(folds) > 1 else ():
-        training, held_out = (
-            sample.take(np.flatnonzero(m)) for m in (fold != number, fold == number)
-        )
-        grown = grow(training, stump, choosing_for(training, paper=False))
-        errors, tested = _errors(grown, training), _errors(grown, held_out)
+        grown, errors, prices = _priced_tree(sample.take(np.flatnonzero(fold != number)), stump)
+        tested = _errors(grown, sample.take(np.flatnonzero(fold == number)))
         for index, penalty in enumerate(PENALTIES):
-            asks = _worth_asking(grown, errors, penalty * unit)
+            asks = _worth_asking(grown, errors, penalty * unit * prices)
             missed[index] += tested[_reached(grown, asks) & ~asks].sum() / unit
-    # Where no question ever helped, each fold's tree was blind to its rare classes. That is no
-    # evidence against the questions that the whole sample supports.
-    close = missed <= missed.min() + TOLERANCE * np.sqrt(missed.min())
-    penalty = 0.0 if close.all() else PENALTIES[np.flatnonzero(close)[-1]]
-    grown = grow(sample, stump, choosing_for(sample, paper=False))
-    return _subtree(grown, _worth_asking(grown, _errors(grown, sample), penalty * unit))
+    grown, errors, prices = _priced_tree(sample, stump)
+    chosen = _chosen_penalty(missed)
+    pruned = _subtree(grown, _worth_asking(grown, errors, PENALTIES[chosen] * unit * prices))
+    return pruned, missed[chosen] * unit / sample.weights.sum()
+
+
+def _priced_tree(sample: Sample, stump: Nodes) -> tuple[Nodes, Doubles, Doubles]:
+    """A full tree, each node's training errors, and what its question costs at a penalty of 1.
+
+    At equal prices, all the questions that save one error would go together: half of the tree.
+    Priced by merit they go gradually, the likeliest accidents first.
+    """
+    choosing = choosing_for(sample, paper=False)
+    grown = grow(sample, stump, choosing)
+    return grown, _errors(grown, sample), 1.5 - choosing.merit[grown.terms[:, 0]]
+
+
+def _chosen_penalty(missed: Doubles) -> int:
+    """Its place in PENALTIES, from the held-out errors at each."""
+    least, saved = missed.min(), missed[-1] - missed.min()
+    if missed[0] == missed[-1] == least:
+        # The folds cannot tell, as when types have one example each. Keep what was taught.
+        return 0
+    slack = min(STANDARD_ERRORS * np.sqrt(least), SAVING_GIVEN_UP * saved)
+    return int(np.flatnonzero(missed <= least + slack)[-1])
 
 
 def _errors(nodes: Nodes, sample: Sample) -> Doubles:
@@ -89,12 +112,12 @@ def _count_errors(nodes: Nodes, leaves: Ints, classes: Ints, weights: Ints) -> D
 
 
 @njit(cache=True, nogil=True)
-def _worth_asking(nodes: Nodes, errors: Doubles, penalty: float) -> NDArray[np.bool_]:
-    """Which nodes ask, in the smallest tree of least errors + penalty * questions."""
+def _worth_asking(nodes: Nodes, errors: Doubles, prices: Doubles) -> NDArray[np.bool_]:
+    """Which nodes ask, in the smallest tree whose errors and prices add up to least."""
     cost, asks = errors.copy(), np.zeros(len(errors), np.bool_)
     for node in range(len(errors) - 1, -1, -1):
         if nodes.yes[node] >= 0:
-            below = cost[nodes.yes[node]] + cost[nodes.no[node]] + penalty
+            below = cost[nodes.yes[node]] + cost[nodes.no[node]] + prices[node]
             if below < cost[node] - 1e-9:
                 cost[node], asks[node] = below, True
     return asks

@@ -11,70 +11,94 @@ from sayso_core.errors import TooLargeError
 from sayso_core.rules import MAX_GRAMMAR_CHARACTERS, MAX_GRAMMARS, Grammar, RuleSet
 from sayso_sct.annotations import Annotated, Span
 
-# Two roles take one kind of phrase if this share of each one's spans could be the other's.
+# Two roles take one kind of phrase if this share of the rarer one's spans could be the other's.
 SHARED_PHRASES = 0.5
-# A kind with this many different numerals probably takes any of the same length.
+# A kind with this many different numerals probably takes any.
 OPEN_NUMERALS = 4
 # A grammar that cuts across more than this share of the spans that it touches is in the way.
 CROSSING = 0.1
 
+RolesAndPhrases = Sequence[tuple[str, str]]
+
+_OPENING = "#ABNF 1.0 UTF-8;\n// Started from annotated spans.\nroot $phrase;\n\n$phrase = "
+_OR = "\n  | "
 _NUMERAL = re.compile(r"[0-9]+")
 
 
-def with_span_grammars(rules: RuleSet, examples: Sequence[Annotated]) -> RuleSet:
-    """`rules`, with grammars added so that local parsing finds the examples' spans.
-
-    The examples are as `rules` parsed them, and must be parsed again afterwards. Spans that are
-    found already are left to their grammars, so a second call adds only what is new. A grammar that
-    divides the text otherwise than the spans do is removed, unless another refers to it.
-    """
-    annotated = [example for example in examples if example.spans]
-    crossing = _crossing_kinds(annotated)
-    needed = "".join(g.source for g in rules.grammars if g.name not in crossing)
-    kept = [g for g in rules.grammars if g.name not in crossing or _is_referred_to(g.name, needed)]
-    names = {grammar.name for grammar in kept}
-    missed = []
-    for example in annotated:
-        found = {(p.start, p.end) for p in example.sentence.phrases if p.kind in names}
-        spans = [span for span in example.spans or () if (span.start, span.end) not in found]
-        missed.append((example.sentence.text, spans))
-    grammars = (*kept, *grammars_from_spans(missed, taken=names))
-    size = sum(len(grammar.source) for grammar in grammars)
-    if len(grammars) > MAX_GRAMMARS or size > MAX_GRAMMAR_CHARACTERS:
-        raise _too_large()
-    return rules.model_copy(update={"grammars": grammars})
-
-
-def grammars_from_spans(
-    texts: Iterable[tuple[str, Sequence[Span]]], taken: Collection[str] = ()
-) -> list[Grammar]:
-    """A grammar for each kind of phrase, with a name that is not `taken`.
+def grammars_from_spans(texts: Iterable[tuple[str, Sequence[Span]]]) -> list[Grammar]:
+    """A grammar for each kind of phrase, for a rule set that has no others.
 
     The kind of `origin.city` is `city`. Roles without a dot are of one kind if they share most of
     their phrases. A phrase is listed under the kind that it has most often.
     """
+    phrases = [(span.role, _phrase(text, span)) for text, spans in texts for span in spans]
+    return _extended([], phrases, _kinds(phrases))
+
+
+def with_span_grammars(rules: RuleSet, examples: Sequence[Annotated]) -> RuleSet:
+    """`rules`, with grammars added or extended so that local parsing finds the examples' spans.
+
+    The examples are as `rules` parsed them, and must be parsed again afterwards. Spans that are
+    found already are left to their grammars, so a second call adds only what is new. A grammar that
+    divides the text otherwise than the spans do is removed, unless another refers to it or it was
+    started from spans.
+    """
+    crossing = _crossing_kinds(examples) - {g.name for g in rules.grammars if _is_listing(g)}
+    needed = "".join(g.source for g in rules.grammars if g.name not in crossing)
+    kept = [g for g in rules.grammars if g.name not in crossing or _is_referred_to(g.name, needed)]
+    names = {grammar.name for grammar in kept}
+    phrases, missed = [], []
+    for example in examples:
+        found = {(p.start, p.end) for p in example.sentence.phrases if p.kind in names}
+        for span in example.spans or ():
+            phrases.append((span.role, _phrase(example.sentence.text, span)))
+            if (span.start, span.end) not in found:
+                missed.append(phrases[-1])
+    return rules.model_copy(update={"grammars": tuple(_extended(kept, missed, _kinds(phrases)))})
+
+
+def _phrase(text: str, span: Span) -> str:
+    return " ".join(text[span.start : span.end].replace('"', " ").lower().split())
+
+
+def _extended(
+    grammars: Sequence[Grammar], phrases: RolesAndPhrases, kinds: Mapping[str, str]
+) -> list[Grammar]:
+    sources = {grammar.name: grammar.source for grammar in grammars}
+    closed = {grammar.name for grammar in grammars if not _is_listing(grammar)}
+    for kind, choices in _choices_by_kind(phrases, kinds).items():
+        name = _free_name(kind, closed)
+        listed = sources.get(name, "").removeprefix(_OPENING)
+        if new := sorted(choices.difference(listed.removesuffix(";\n").split(_OR))):
+            sources[name] = _OPENING + _OR.join(new) + (_OR + listed if listed else ";\n")
+    if len(sources) > MAX_GRAMMARS or sum(map(len, sources.values())) > MAX_GRAMMAR_CHARACTERS:
+        raise _too_large()
+    formats = {grammar.name: grammar.value_format for grammar in grammars}
+    return [
+        Grammar(name=n, source=s, value_format=formats.get(n, "text")) for n, s in sources.items()
+    ]
+
+
+def _choices_by_kind(phrases: RolesAndPhrases, kinds: Mapping[str, str]) -> dict[str, set[str]]:
+    """Kinds with open numerals come first, so that they lose a tie to a phrase that is listed."""
+    counts = Counter((kinds[role], phrase) for role, phrase in phrases)
+    numerals: defaultdict[str, set[str]] = defaultdict(set)
+    owner: dict[str, str] = {}
+    for (kind, phrase), _ in counts.most_common():
+        numerals[kind].update(_NUMERAL.findall(phrase))
+        owner.setdefault(phrase, kind)
+    closed = {kind for kind in numerals if len(numerals[kind]) < OPEN_NUMERALS}
+    choices = {kind: set[str]() for kind in sorted(numerals, key=lambda k: (k in closed, k))}
+    for phrase, kind in owner.items():
+        if words := [_written(word, kind not in closed) for word in phrase.split()]:
+            choices[kind].add(" ".join(words))
+    return choices
+
+
+def _kinds(phrases: RolesAndPhrases) -> dict[str, str]:
     by_role: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for text, spans in texts:
-        for span in spans:
-            if phrase := " ".join(text[span.start : span.end].replace('"', " ").lower().split()):
-                by_role[span.role][phrase] += 1
-    by_kind: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for role, kind in _kinds(by_role).items():
-        by_kind[kind].update(by_role[role])
-    grammars, listed = [], set[str]()
-    names = set(taken)
-    # Listed phrases come last, and so win over another kind's open numerals of the same length.
-    for kind in sorted(by_kind, key=lambda kind: (not _open_numerals(by_kind[kind]), kind)):
-        counts = by_kind[kind]
-        own = {p for p in counts if all(counts[p] >= other[p] for other in by_kind.values())}
-        if choices := _choices(own - listed, _open_numerals(counts)):
-            grammars.append(_grammar(_free_name(kind, names), choices))
-            names.add(grammars[-1].name)
-            listed |= own
-    return grammars
-
-
-def _kinds(by_role: Mapping[str, Counter[str]]) -> dict[str, str]:
+    for role, phrase in phrases:
+        by_role[role][phrase] += 1
     if len(by_role) > 5 * MAX_GRAMMARS:
         raise _too_large()
     kinds = {role: role.rpartition(".")[2] for role in by_role}
@@ -90,24 +114,15 @@ def _kinds(by_role: Mapping[str, Counter[str]]) -> dict[str, str]:
     return kinds
 
 
-def _open_numerals(phrases: Iterable[str]) -> bool:
-    return len({n for phrase in phrases for n in _NUMERAL.findall(phrase)}) >= OPEN_NUMERALS
+def _written(word: str, open_numerals: bool) -> str:
+    if open_numerals and _NUMERAL.fullmatch(word):
+        return "$<builtin:digits>"
+    return word if word.isalnum() else f'"{word}"'
 
 
-def _choices(phrases: Iterable[str], open_numerals: bool) -> list[str]:
-    def written(word: str) -> str:
-        if open_numerals and _NUMERAL.fullmatch(word):
-            return "$<builtin:digits>"
-        return word if word.isalnum() else f'"{word}"'
-
-    return sorted({" ".join(map(written, phrase.split())) for phrase in phrases})
-
-
-def _grammar(name: str, choices: Sequence[str]) -> Grammar:
-    source = "#ABNF 1.0 UTF-8;\nroot $phrase;\n\n$phrase = " + "\n  | ".join(choices) + ";\n"
-    if len(source) > MAX_GRAMMAR_CHARACTERS:
-        raise _too_large()
-    return Grammar(name=name, source=source)
+def _is_listing(grammar: Grammar) -> bool:
+    """Whether it was started from spans, and so can take more phrases at the head of its list."""
+    return grammar.source.startswith(_OPENING)
 
 
 def _free_name(kind: str, taken: Collection[str]) -> str:

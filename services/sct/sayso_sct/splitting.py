@@ -12,7 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from sayso_sct.coding import Coded, Ints
-from sayso_sct.matching import ANYWHERE, FORMS, MAX_ELEMENTS, Nodes, Scratch, answer
+from sayso_sct.matching import ANYWHERE, FORMS, MAX_ELEMENTS, Index, Nodes, Scratch, answer
 
 Doubles = NDArray[np.float64]
 
@@ -123,7 +123,7 @@ def tabulate(questions: tuple[Ints, Ints, Ints, Ints], classes: Ints, weights: D
 
 @njit(cache=True, nogil=True)
 def best_question(
-    table: Table, totals: Doubles, taken: Doubles, place: int, choosing: Choosing
+    table: Table, totals: Doubles, taken: Doubles, place: Index, choosing: Choosing
 ) -> int:
     """The question that most lowers impurity, or -1 if none does.
 

@@ -45,6 +45,7 @@ class Tree:
     nodes: tuple[Question | Leaf, ...]
     classes: int
     has_target: bool
+    doubt: float = 0.0  # imagined sentences at each leaf, spread evenly over the classes
 
     @classmethod
     def from_grown(cls, grown: Nodes, sample: Sample, classes: int) -> Self:
@@ -116,7 +117,7 @@ class Tree:
         return sorted(found)
 
     def probabilities(self, leaves: Ints) -> Floats:
-        """(leaves, classes). A leaf's counts get one more sentence, shared out as its parent's are.
+        """(leaves, classes): a leaf's counts, the doubt, and one sentence like its parent's.
 
         So a small leaf is less sure, its majority still wins, and related classes come next.
         """
@@ -124,7 +125,8 @@ class Tree:
         table = np.empty((len(distinct), self.classes), np.float32)
         for row, leaf in enumerate(distinct.tolist()):
             own, around = self._counts(leaf), self._counts(max(self.shape.parent[leaf], 0))
-            table[row] = (own + around / max(around.sum(), 1)) / (own.sum() + 1)
+            imagined = around / max(around.sum(), 1) + self.doubt / self.classes
+            table[row] = (own + imagined) / (own.sum() + 1 + self.doubt)
         return table[inverse]
 
     def as_arrays(self, numbers: Mapping[str, int]) -> Nodes:
