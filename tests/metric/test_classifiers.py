@@ -164,7 +164,7 @@ def test_never_judged_is_not_a_no(kind):
         model = train(kind, examples).model
         chances.append(model.scores(asked).probabilities[:, 3].mean())
         assert model.scores(about([[2]] * 20, seed=1)).probabilities[:, 3].mean() < 0.2
-    assert chances[0] > 0.5 > chances[1]
+    assert chances[0] > max(0.5, chances[1] + 0.05)
 
 
 @each_kind

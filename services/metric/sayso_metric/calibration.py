@@ -27,6 +27,7 @@ TYPE_SPREAD = 0.5  # of the prior on each type's own departure from it
 # cross-validation on BANKING77 and CLINC150. Saved models depend on both values.
 KNEE, KNEE_SCALE = 0.1, 1 / 3
 LEAST_CHANCE = 1e-200  # keeps a logarithm finite
+LEAD_SPREAD = 1.0  # of the prior on what the best type gains
 NEGATIVES_KEPT = 512  # a type's sigmoid sees this many top negatives, and a sample of the rest
 
 
@@ -44,6 +45,7 @@ class Calibration:
 
     slope: float
     offsets: Doubles  # (types,)
+    lead: float  # added to the log odds of the type with the highest score
     exclusive: bool  # the types compete, with each other and with "none of them" at log odds 0
 
     def probabilities(self, raw: Floats) -> Floats:
@@ -57,7 +59,9 @@ class Calibration:
                 shares = np.exp(odds - top)
                 block[:] = shares / (shares.sum(axis=1, keepdims=True) + np.exp(-top))
             else:
-                block[:] = expit(self.slope * block.astype(float) + self.offsets)
+                odds = self.slope * block.astype(float) + self.offsets
+                odds[np.arange(len(odds)), block.argmax(axis=1)] += self.lead
+                block[:] = expit(odds)
         return raw
 
 
@@ -89,31 +93,37 @@ def fit_softmax(raw: Floats, examples: Examples, rows: Rows, prior: Prior) -> Ca
         return -np.log(likelihood).sum(), np.vdot(errors, scores), -errors[:, -1:].sum(axis=0)
 
     slope, offsets = _most_probable(misfit, prior, np.array([OFFSET_SPREAD]))
-    return Calibration(slope, np.where(known, offsets[0] - slope * boundary, -np.inf), True)
+    return Calibration(slope, np.where(known, offsets[0] - slope * boundary, -np.inf), 0.0, True)
 
 
 def fit_sigmoids(raw: Floats, examples: Examples, rows: Rows, prior: Prior) -> Calibration:
-    """A logistic function for each type, with a common slope, from held-out scores of `rows`."""
+    """A logistic function for each type, with a common slope, from held-out scores of `rows`.
+
+    Being the best type can say more than the score alone. On ATIS, fitting that lead halved
+    boostexter's calibration error in cross-validation.
+    """
     families = examples.families_by_type()
     cells = [
         _cells(raw[:, number].copy(), yes & (families[number] > 1), ~yes, unjudged, prior.doubt)
         for number, (yes, unjudged) in enumerate(examples.labels.take(rows).by_type())
     ]
-    scores, members, weights = (np.concatenate(parts) for parts in zip(*cells, strict=True))
-    scores = scores.astype(float) - prior.boundary
+    places, members, weights = (np.concatenate(parts) for parts in zip(*cells, strict=True))
     types = np.repeat(np.arange(len(cells)), [len(cell[0]) for cell in cells])
+    scores = raw[places, types].astype(float) - prior.boundary
+    best = raw.argmax(axis=1)[places] == types
 
     def misfit(slope: float, offsets: Doubles) -> tuple[float, float, Doubles]:
-        odds = slope * scores + offsets[-1] + offsets[types]
+        shared, lead = offsets[-2:]
+        odds = slope * scores + shared + lead * best + offsets[types]
         errors = weights * (expit(odds) - members)
         loss = weights @ (np.logaddexp(0, odds) - members * odds)
         by_type = np.bincount(types, errors, len(cells))
-        return loss, errors @ scores, np.append(by_type, errors.sum())
+        return loss, errors @ scores, np.append(by_type, [errors.sum(), errors @ best])
 
-    spreads = np.append(np.full(len(cells), TYPE_SPREAD), OFFSET_SPREAD)
-    slope, offsets = _most_probable(misfit, prior, spreads)
-    offsets = offsets[:-1] + offsets[-1] - slope * prior.boundary
-    return Calibration(slope, np.where(families > 0, offsets, -np.inf), False)
+    spreads = np.append(np.full(len(cells), TYPE_SPREAD), [OFFSET_SPREAD, LEAD_SPREAD])
+    slope, fitted = _most_probable(misfit, prior, spreads)
+    offsets = np.where(families > 0, fitted[:-2] + fitted[-2] - slope * prior.boundary, -np.inf)
+    return Calibration(slope, offsets, float(fitted[-1]), False)
 
 
 def _compressed(raw: Floats) -> Doubles:
@@ -122,16 +132,15 @@ def _compressed(raw: Floats) -> Doubles:
 
 def _cells(
     scores: Floats, yes: Mask, no: Mask, unjudged: Mask, doubt: float
-) -> tuple[Floats, Mask, Doubles]:
-    """One type's scores, verdicts and weights. With no yes to balance them, noes say nothing."""
+) -> tuple[Rows, Mask, Doubles]:
+    """One type's rows to fit, verdicts and weights. Without a yes, noes would only mislead."""
     no[doubtful_rows(scores, yes, unjudged, doubt)] = False
-    negatives: Rows = np.flatnonzero(no & yes.any())
-    ranked = np.sort(scores[negatives])[::-1]
+    negatives = np.flatnonzero(no & yes.any())
+    ranked = negatives[np.argsort(-scores[negatives])]
     top, rest = ranked[:NEGATIVES_KEPT], ranked[NEGATIVES_KEPT:]
     step = 1 + len(rest) // NEGATIVES_KEPT
-    kept = np.concatenate([scores[yes], top, rest[step // 2 :: step]])
-    places = np.arange(len(kept))
-    return kept, places < yes.sum(), np.where(places < yes.sum() + len(top), 1.0, step)
+    kept = np.concatenate([np.flatnonzero(yes), top, rest[step // 2 :: step]])
+    return kept, yes[kept], np.where(np.arange(len(kept)) < yes.sum() + len(top), 1.0, step)
 
 
 @serial_blas()
