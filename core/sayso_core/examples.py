@@ -144,6 +144,12 @@ class Examples:
         """The rows whose held-out scores mean something: the testable, and those with no yes."""
         return self.testable() | ~self.labels.has_yes
 
+    def leaders(self) -> Mask:
+        """The first row of each family, for estimates that one large family must not dominate."""
+        leaders = np.zeros(len(self), bool)
+        leaders[np.unique(self.groups, return_index=True)[1]] = True
+        return leaders
+
     def check_trainable(self) -> None:
         """Raise ConflictError, saying what is missing, unless two types have examples."""
         labelled = len(np.unique(self.labels.yes.indices))

@@ -223,6 +223,17 @@ def test_probabilities_follow_the_share_of_right_answers():
     assert chances.max(axis=1).mean() == pytest.approx(right.mean(), abs=0.04)
 
 
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_one_large_family_sways_neither_probabilities_nor_the_threshold(multi_label):
+    plain, found = examples_of([*each(3, 20), [9]], [*each(3, 20), [0]]), []
+    for copies in (1, 400):
+        examples = replace(plain, multi_label=multi_label).take(np.r_[:60, [60] * copies])
+        trained = hybrid.train(examples)
+        slope = trained.model.calibration.slope
+        found.append((slope, out_of_scope.threshold(examples, trained.held_out)))
+    assert found[1] == pytest.approx(found[0], rel=0.15)
+
+
 def test_folds_keep_families_whole_and_spread_small_types():
     examples = examples_of(each(9, 2)).take(np.arange(18).repeat(2))
     folds = held_out_folds(examples, "cross-validation")

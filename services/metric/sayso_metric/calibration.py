@@ -72,7 +72,8 @@ def fit_softmax(raw: Floats, examples: Examples, rows: Rows, prior: Prior) -> Ca
     probability would let a few wrong labels make every answer too timid.
     """
     known = examples.families_by_type() > 0
-    used = np.flatnonzero((examples.informative() & examples.labels.complete)[rows])
+    usable = examples.informative() & examples.labels.complete & examples.leaders()
+    used = np.flatnonzero(usable[rows])
     used = used[:: max(1, len(used) * len(known) // BLOCK_CELLS)]
     boundary = _compressed(np.array([prior.boundary], np.float32))
     scores = _compressed(raw[used][:, known]) - boundary
@@ -102,9 +103,15 @@ def fit_sigmoids(raw: Floats, examples: Examples, rows: Rows, prior: Prior) -> C
     Being the best type can say more than the score alone. On ATIS, fitting that lead halved
     boostexter's calibration error in cross-validation.
     """
-    families = examples.families_by_type()
+    families, leaders = examples.families_by_type(), examples.leaders()[rows]
     cells = [
-        _cells(raw[:, number].copy(), yes & (families[number] > 1), ~yes, unjudged, prior.doubt)
+        _cells(
+            raw[:, number].copy(),
+            leaders & yes & (families[number] > 1),
+            leaders & ~yes,
+            leaders & unjudged,
+            prior.doubt,
+        )
         for number, (yes, unjudged) in enumerate(examples.labels.take(rows).by_type())
     ]
     places, members, weights = (np.concatenate(parts) for parts in zip(*cells, strict=True))

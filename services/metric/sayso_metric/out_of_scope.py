@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sayso_core.examples import Examples, HeldOut, Labels, Scores
 from sayso_metric.nlu_metric import best_is_right, blocks
 
-# Of held-out in-scope rows. New traffic is less like the labelled rows than they are like each
+# Of held-out in-scope families. New traffic is less like them than they are like each
 # other: on CLINC150's validation file about twice this share was declined.
 DECLINED_SHARE = 0.025
 # With few examples the held-out confidences say little, so the threshold stays between what
@@ -38,7 +38,8 @@ def threshold(examples: Examples, held_out: HeldOut) -> float:
     It is a conformal quantile: a new utterance like the labelled ones falls under it with
     probability at most DECLINED_SHARE, unless the lowest threshold applies.
     """
-    confidence = np.sort(held_out.scores.confidence[examples.testable()[held_out.rows]])
+    in_scope = examples.testable() & examples.leaders()
+    confidence = np.sort(held_out.scores.confidence[in_scope[held_out.rows]])
     declined = int(DECLINED_SHARE * (len(confidence) + 1))
     found = confidence[declined - 1] if declined else 0
     return float(np.clip(found, LOWEST_THRESHOLD, HIGHEST_THRESHOLD))
