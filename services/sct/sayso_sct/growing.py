@@ -27,7 +27,7 @@ LARGEST_SET = 16
 SET_SHARE = 0.65
 # The sentences that it must bring. With the default's many terms, one alone is too often chance.
 SET_SUPPORT, PAPER_SET_SUPPORT = 2, 1
-# Weighing gains by merit adds 2 to 3 points. Powers from 0.3 to 0.5 do about as well.
+# Weighing gains by merit adds 2 to 3 points where types are many. Powers of 0.3 to 0.5 are alike.
 MERIT_POWER = 0.4
 # Sentences that are taken to say nothing, so that a word seen once has little merit.
 MERIT_PRIOR = 2.0
