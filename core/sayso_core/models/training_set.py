@@ -11,7 +11,7 @@ from sayso_core.database import Transaction
 from sayso_core.examples import Examples, Inputs, Labels
 from sayso_core.hashing import key_of
 from sayso_core.models.reading import Read
-from sayso_core.models.schemas import LabelSource, NamedType
+from sayso_core.models.schemas import LabelSource, NamedType, Version
 from sayso_core.records.columns import integer_columns
 from sayso_core.records.utterances import texts_of
 from sayso_core.taxonomy import EVERY_OTHER_TYPE
@@ -69,13 +69,27 @@ def training_verdicts(
 ) -> tuple[list[NamedType], dict[int, Verdicts]]:
     """Every judged utterance, less the audit samples. Types without a yes are left out."""
     _, type_ids, verdicts, _ = columns = training_labels(db, source)
-    named = db.execute(
-        f"SELECT id, name, since FROM types WHERE project_id = %(project)s AND {AT_REVISION}",
-        revision=source.label_revision,
-    ).fetchall()
+    named = _types_then(db, source)
     learnable = set(type_ids[verdicts > 0].tolist())
     types = [NamedType(id=id_, name=name) for id_, name, _ in sorted(named) if id_ in learnable]
     return types, _verdicts(columns, types, {id_: since for id_, _, since in named})
+
+
+def utterances_of_row(db: Transaction, version: Version, key: int) -> list[int]:
+    """Those that a version learned from with the same text and labels as utterance `key`."""
+    [twins] = integer_columns(
+        db,
+        ["id"],
+        """
+        utterances WHERE project_id = %(project)s
+            AND text = (SELECT text FROM utterances WHERE project_id = %(project)s AND id = %(key)s)
+        """,
+        key=key,
+    )
+    labels = training_labels(db, version)
+    since = {id_: since for id_, _, since in _types_then(db, version)}
+    judged = _verdicts(labels[:, np.isin(labels[0], twins)], version.types, since)
+    return sorted(id_ for id_, verdicts in judged.items() if verdicts == judged.get(key))
 
 
 def training_labels(db: Transaction, source: LabelSource) -> NDArray[np.int32]:
@@ -98,6 +112,13 @@ def audited_utterances(db: Transaction, source: LabelSource) -> NDArray[np.int32
         last=source.last_audit_id,
     )
     return sampled.ravel()
+
+
+def _types_then(db: Transaction, source: LabelSource) -> list[tuple[int, str, int]]:
+    return db.execute(
+        f"SELECT id, name, since FROM types WHERE project_id = %(project)s AND {AT_REVISION}",
+        revision=source.label_revision,
+    ).fetchall()
 
 
 def _verdicts(
