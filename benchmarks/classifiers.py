@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmarks import corpora
 from benchmarks.corpora import Row
@@ -39,6 +40,8 @@ def run(data: Path) -> dict[str, float]:
                     outside = predict(project, corpora.read(data / "clinc150/oos_test.csv"))
                     figures |= _out_of_scope(answers, outside)
                 if corpus == "ATIS":
+                    best = _best_is_right(answers, test)
+                    figures["hybrid, best type is one of the labels"] = 100 * float(best.mean())
                     figures |= _boostexter(project, test)
             figures |= peers.accuracies(train, test)
             if corpus != "ATIS":
@@ -59,13 +62,16 @@ def predict(
 
 
 def accuracy(answers: list[Prediction], rows: list[Row]) -> float:
-    """All of a row's types, and no others, must be given. A multi-label model that names none is
-    taken to name its best."""
+    """All of a row's types, and no others, must be given."""
     return 100 * float(np.mean([_is_right(a, row) for a, row in zip(answers, rows, strict=True)]))
 
 
 def _is_right(answer: Prediction, row: Row) -> bool:
-    return ({each.label for each in answer.labels} or {answer.label}) == set(row.label.split("|"))
+    return {each.label for each in answer.labels} == set(row.label.split("|"))
+
+
+def _best_is_right(answers: list[Prediction], rows: list[Row]) -> NDArray[np.bool_]:
+    return np.array([a.label in row.label.split("|") for a, row in zip(answers, rows, strict=True)])
 
 
 @contextmanager
@@ -78,10 +84,9 @@ def _trained(client: Client, rows: list[Row]) -> Iterator[ProjectClient]:
 def _calibration_error(answers: list[Prediction], rows: list[Row]) -> float:
     """Expected calibration error of the top probability, in bins of equal width."""
     top = np.array([answer.probability for answer in answers])
-    right = np.array(
-        [a.label in row.label.split("|") for a, row in zip(answers, rows, strict=True)]
+    gaps = np.bincount(
+        np.minimum(top * BINS, BINS - 1).astype(int), top - _best_is_right(answers, rows)
     )
-    gaps = np.bincount(np.minimum(top * BINS, BINS - 1).astype(int), top - right)
     return 100 * float(np.abs(gaps).sum() / len(rows))
 
 
@@ -99,8 +104,11 @@ def _boostexter(project: ProjectClient, test: list[Row]) -> dict[str, float]:
     start = time.perf_counter()
     version = project.train(kind="boostexter").version
     seconds = time.perf_counter() - start
+    answers = predict(project, test, version)
     return {
-        "boostexter": accuracy(predict(project, test, version), test),
+        "boostexter": accuracy(answers, test),
+        "boostexter, best type is one of the labels": 100
+        * float(_best_is_right(answers, test).mean()),
         "boostexter, seconds to train and cross-validate": seconds,
     }
 

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from sayso_core.annotations import from_bio
 from sayso_core.examples import Examples, Labels
 from sayso_core.rules import RuleSet
 from sayso_reducer.analysis import Analyzer
 from sayso_reducer.defaults import default_rules
-from sayso_sct.annotations import Annotated, from_bio
+from sayso_sct.annotations import Annotated
 from sayso_sct.sentence import Sentence, inputs_of, parse
 
 

@@ -18,6 +18,7 @@ Progress = Callable[[int, int], None]
 """Called with (done, total), on the caller's thread. An exception from it stops the training."""
 
 FOLDS = 5
+BLOCK_CELLS = 1 << 22  # of (row, type) at a time, which bounds every temporary array
 
 
 @dataclass(frozen=True)
@@ -171,9 +172,11 @@ class Scores:
 
     probabilities: Floats  # (n, types); a row need not sum to 1
     confidence: Floats  # (n,), from 0 to 1: what the out-of-scope threshold is applied to
+    chosen: Mask | None = None  # (n, types): those that apply, where no threshold decides that
 
     def take(self, rows: Rows | slice) -> "Scores":
-        return Scores(self.probabilities[rows], self.confidence[rows])
+        chosen = None if self.chosen is None else self.chosen[rows]
+        return Scores(self.probabilities[rows], self.confidence[rows], chosen)
 
 
 @dataclass(frozen=True)
@@ -201,6 +204,15 @@ class Trained(Generic[ModelT_co]):
 
     model: ModelT_co
     held_out: HeldOut
+
+
+def blocks(probabilities: Floats, types: int) -> Iterator[tuple[slice, Floats]]:
+    """Copies of successive rows, widened with zeros to `types` columns."""
+    n, known = probabilities.shape
+    step = max(1, BLOCK_CELLS // types)
+    for start in range(0, n, step):
+        block = slice(start, min(start + step, n))
+        yield block, np.pad(probabilities[block], ((0, 0), (0, types - known)))
 
 
 def no_progress(done: int, total: int) -> None:

@@ -19,7 +19,8 @@ from sayso_core.examples import (
     held_out_folds,
     no_progress,
 )
-from sayso_metric import boostexter, hybrid, out_of_scope, regions, ridge
+from sayso_core.models import thresholds
+from sayso_metric import boostexter, hybrid, regions, ridge, routing
 from sayso_metric.classifiers import LOADERS, TRAINERS
 from sayso_metric.diagnosis import diagnose
 from sayso_metric.nlu_metric import evaluate, evaluate_held_out
@@ -131,7 +132,7 @@ def test_threads_do_not_change_a_model(kind, monkeypatch):
 def test_nonsense_is_declined_and_training_sentences_are_not(kind, split, times):
     examples = examples_of(each(2, times), types=3)
     trained = train(kind, examples, split)
-    threshold = out_of_scope.threshold(examples, trained.held_out)
+    threshold = thresholds.threshold(examples, trained.held_out)
     own = trained.model.scores(examples.inputs)
     assert own.confidence.min() >= threshold
     assert evaluate(examples.labels, own).accuracy == 1
@@ -172,7 +173,7 @@ def test_multi_label_rows_get_all_their_types(kind):
     topics = [[row % 3, 3 + row % 2] if row % 5 else [row % 3] for row in range(150)]
     examples = examples_of(topics, multi_label=True)
     held_out = train(kind, examples).held_out
-    threshold = out_of_scope.decision_threshold(examples, held_out)
+    threshold = thresholds.decision_threshold(examples, held_out)
     assert evaluate_held_out(examples, held_out, threshold).micro_f1 > 0.95
 
 
@@ -192,7 +193,7 @@ def test_boostexter_refuses_what_it_cannot_hold(monkeypatch):
 def test_known_out_of_scope_rows_are_learned_and_never_explain_an_answer():
     examples = examples_of(each(3, 20), each(2, 20) + [[]] * 20)
     trained = hybrid.train(examples)
-    threshold = out_of_scope.threshold(examples, trained.held_out)
+    threshold = thresholds.threshold(examples, trained.held_out)
     assert trained.model.scores(about([[2]] * 9, seed=1)).confidence.max() < threshold
     rows, similarity = trained.model.nearest(examples.inputs, 41)
     assert rows[:40, 0].tolist() == list(range(40))
@@ -230,7 +231,7 @@ def test_one_large_family_sways_neither_probabilities_nor_the_threshold(multi_la
         examples = replace(plain, multi_label=multi_label).take(np.r_[:60, [60] * copies])
         trained = hybrid.train(examples)
         slope = trained.model.calibration.slope
-        found.append((slope, out_of_scope.threshold(examples, trained.held_out)))
+        found.append((slope, thresholds.threshold(examples, trained.held_out)))
     assert found[1] == pytest.approx(found[0], rel=0.15)
 
 
@@ -248,8 +249,8 @@ def test_the_threshold_declines_few_and_the_table_shows_the_trade():
     confidence = np.linspace(0.4, 1, 200, dtype=np.float32)
     best = np.where(np.arange(200) < 20, 1, examples.labels.single_types())
     scores = Scores(np.eye(2, dtype=np.float32)[best], confidence)
-    threshold = out_of_scope.threshold(examples, HeldOut(np.arange(200), scores))
-    table = out_of_scope.routing_table(examples.labels, scores, threshold)
+    threshold = thresholds.threshold(examples, HeldOut(np.arange(200), scores))
+    table = routing.routing_table(examples.labels, scores, threshold)
     (chosen,) = (line for line in table if line.threshold == threshold)
     assert (chosen.routed, chosen.wrong) == pytest.approx((196 / 200, 16 / 196))
     assert (table[0].routed, table[0].wrong, table[-1].wrong) == (1, 0.1, 0)

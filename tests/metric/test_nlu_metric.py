@@ -3,7 +3,6 @@ import pytest
 from scipy import stats
 
 from sayso_core.examples import Labels, Scores
-from sayso_metric import nlu_metric
 from sayso_metric.intervals import clustered_share, wilson
 from sayso_metric.nlu_metric import evaluate
 
@@ -25,7 +24,7 @@ def test_table_iv_contributions():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_metric_agrees_with_the_papers_formula(seed, monkeypatch):
-    monkeypatch.setattr(nlu_metric, "BLOCK_CELLS", 28)
+    monkeypatch.setattr("sayso_core.examples.BLOCK_CELLS", 28)
     random = np.random.default_rng(seed)
     yes = [random.choice(4, random.integers(3), replace=False) for _ in range(80)]
     chances, counts = random.random((80, 4)), random.integers(1, 5, 80)

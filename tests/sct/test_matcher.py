@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
+from sayso_core.annotations import Span, from_bio
 from sayso_core.errors import ConflictError, InvalidInputError, TooLargeError
 from sayso_core.metarules import Metarules
 from sayso_reducer.defaults import default_rules
-from sayso_sct.annotations import Annotated, Span, from_bio
+from sayso_sct.annotations import Annotated
 from sayso_sct.export import to_text
 from sayso_sct.frames import Constraint, combine
 from sayso_sct.learning import TreeSettings

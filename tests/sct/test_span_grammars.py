@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sayso_core.annotations import Span, from_bio
 from sayso_core.errors import InvalidInputError, TooLargeError
 from sayso_core.rules import MAX_GRAMMARS, RuleSet
 from sayso_reducer.defaults import default_rules
-from sayso_sct.annotations import Annotated, Span, from_bio
+from sayso_sct.annotations import Annotated
 from sayso_sct.span_grammars import grammars_from_spans, with_span_grammars
 
 

@@ -68,8 +68,11 @@ def start_grammars(options: Namespace) -> None:
     """Save a new version of the rules, with grammars that find the annotated spans."""
     with client_with_progress() as client:
         project = client.project(options.project)
+        before = {grammar.name for grammar in project.rules().rules.grammars}
         project.start_grammars()
         stored = project.rules()
     names = [grammar.name for grammar in stored.rules.grammars]
-    line = f"Version {stored.version} of the rules has the grammars {', '.join(names)}."
-    report(options, {"version": stored.version, "grammars": names}, [line])
+    lines = [f"Version {stored.version} of the rules has the grammars {', '.join(names)}."]
+    if removed := sorted(before.difference(names)):
+        lines.append(f"Removed, because they cut across the spans: {', '.join(removed)}.")
+    report(options, {"version": stored.version, "grammars": names, "removed": removed}, lines)

@@ -36,6 +36,9 @@ class Version(LabelSource):
     decision_threshold: float | None = Field(
         description="For a multi-label model, the probability from which a type applies."
     )
+    always_typed: bool = Field(
+        description="No training utterance was of no type, so the best type always applies."
+    )
     author: str
     created_at: datetime
 

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from sayso_core.bounded_cache import BoundedCache
 from sayso_core.database import Scope, transaction
-from sayso_core.examples import Floats
+from sayso_core.examples import Floats, Rows
 from sayso_core.lazy import Lazy
 from sayso_core.models.learner import Answers, Kind, Learner
 from sayso_core.models.reading import Reader
 from sayso_core.models.schemas import Version
+from sayso_core.models.thresholds import applying
 from sayso_core.models.versions import ROW_KEYS, find_version, version_arrays
 from sayso_core.records.vectors import WIRE_TYPE
 from sayso_core.rpc.server import scope_of
@@ -49,16 +50,18 @@ class Models(Generic[Kind]):
             return PredictReply()
         read = served.reader.read(list(request.texts))
         scores = served.model.scores(self._learner.inputs(read))
+        chosen = applying(served.version, scores)
+        # The types that apply come first, and otherwise the most probable.
+        ranked = np.lexsort((-scores.probabilities, ~chosen), axis=1)
+        rows = zip(ranked, chosen.sum(axis=1), scores.probabilities, scores.confidence, strict=True)
         predictions = [
-            _prediction(served.version, probabilities, confidence) if text.strip() else _EMPTY()
-            for text, probabilities, confidence in zip(
-                read.texts, scores.probabilities, scores.confidence.tolist(), strict=True
-            )
+            _prediction(served.version, *row) if text.strip() else Prediction(out_of_scope=True)
+            for text, row in zip(read.texts, rows, strict=True)
         ]
         if request.scores:
             data = scores.probabilities.astype(WIRE_TYPE).tobytes()
             return PredictReply(predictions=predictions, scores=data)
-        best = scores.probabilities.argmax(axis=1).tolist()
+        best = ranked[:, 0].tolist()
         answers = Answers(read, predictions, best, served.keys if request.explain else None)
         self._learner.explain(served.model, answers)
         return PredictReply(predictions=predictions)
@@ -76,18 +79,12 @@ class Models(Generic[Kind]):
         return Served(version, model, reader, arrays[ROW_KEYS].astype(np.int32), size)
 
 
-_EMPTY = partial(Prediction, out_of_scope=True)
-
-
-def _prediction(version: Version, probabilities: Floats, confidence: float) -> Prediction:
-    applying = 1
-    if version.decision_threshold is not None:
-        applying = int(np.count_nonzero(probabilities >= version.decision_threshold))
-    prediction = Prediction(
-        applying=applying, confidence=confidence, out_of_scope=confidence < version.threshold
-    )
-    best = np.argsort(-probabilities, kind="stable")[: max(applying, 1) + ALTERNATIVES]
-    for column in best.tolist():
+def _prediction(
+    version: Version, ranked: Rows, chosen: int, probabilities: Floats, confidence: float
+) -> Prediction:
+    declined = float(confidence) < version.threshold
+    prediction = Prediction(applying=chosen, confidence=confidence, out_of_scope=declined)
+    for column in ranked[: max(chosen, 1) + ALTERNATIVES].tolist():
         each = version.types[column]
         prediction.choices.add(type=each.id, label=each.name, probability=probabilities[column])
     return prediction

@@ -1,5 +1,6 @@
 """The job that turns a project's labels into a model version, whatever its kind."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
@@ -9,7 +10,7 @@ from sayso_core.jobs.attempt import Attempt
 from sayso_core.models.learner import Kind, Learner, Training
 from sayso_core.models.schemas import LabelSource, Version
 from sayso_core.models.settings import TrainingSettings
-from sayso_core.models.thresholds import decision_threshold, threshold
+from sayso_core.models.thresholds import applying, decision_threshold, threshold
 from sayso_core.models.training_set import load_training_rows
 from sayso_core.models.versions import ROW_KEYS, add_version
 from sayso_core.records.reductions import current_reduction
@@ -53,11 +54,13 @@ def train(learner: Learner[Kind], job: Attempt) -> None:
             utterances=int(rows.counts.sum()),
             threshold=threshold(examples, held_out),
             decision_threshold=decision_threshold(examples, held_out) if rows.multi_label else None,
+            always_typed=not (rows.labels.complete & ~rows.labels.has_yes).any(),
             author=job.claim.arguments["author"],
             created_at=datetime.now(UTC),
         )
         model = trained.model.to_arrays() | {ROW_KEYS: rows.keys}
-        add_version(db, version, model, {"rows": held_out.rows, **vars(held_out.scores)})
+        scores = replace(held_out.scores, chosen=applying(version, held_out.scores))
+        add_version(db, version, model, {"rows": held_out.rows, **vars(scores)})
         job.result["version"] = version.version
 
 

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
-from sayso_core.examples import Examples, Floats, Mask, Rows
+from sayso_core.examples import BLOCK_CELLS, Examples, Floats, Mask, Rows
 from sayso_core.neighbours import serial_blas
-from sayso_metric.nlu_metric import BLOCK_CELLS
 from sayso_metric.partial_labels import doubtful_rows
 
 Doubles = NDArray[np.float64]

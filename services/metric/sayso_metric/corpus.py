@@ -32,7 +32,9 @@ def own_test(scope: Scope, version: Version, progress: Progress) -> Test:
     with transaction(scope, snapshot=True) as db:
         rows = load_training_rows(db, version)
         stored = version_arrays(db, version.version, "held_out")
-    held_out = HeldOut(stored["rows"], Scores(stored["probabilities"], stored["confidence"]))
+    held_out = HeldOut(
+        stored["rows"], Scores(stored["probabilities"], stored["confidence"], stored["chosen"])
+    )
     return _test(scope, version, rows, None, held_out, progress)
 
 
@@ -86,12 +88,17 @@ def score(
 ) -> Scores:
     """The same scores that a caller's predictions come from."""
     data, confidence = bytearray(), list[float]()
+    columns = {each.id: column for column, each in enumerate(version.types)}
+    chosen = np.zeros((len(texts), len(columns)), bool)
     for reply in calling.predict(scope, version.version, version.settings, texts, scores=True):
         data += reply.scores
-        confidence += [prediction.confidence for prediction in reply.predictions]
+        for answer in reply.predictions:
+            applying = [columns[each.type] for each in answer.choices[: answer.applying]]
+            chosen[len(confidence), applying] = True
+            confidence.append(answer.confidence)
         progress(len(confidence), len(texts))
-    probabilities = np.frombuffer(data, WIRE_TYPE).reshape(len(texts), -1)
-    return Scores(probabilities, np.array(confidence, np.float32))
+    probabilities = np.frombuffer(data, WIRE_TYPE).reshape(chosen.shape)
+    return Scores(probabilities, np.array(confidence, np.float32), chosen)
 
 
 def _test(

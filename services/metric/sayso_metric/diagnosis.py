@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from sayso_core.examples import Examples, Floats, HeldOut, Labels, Rows
+from sayso_core.examples import Examples, Floats, HeldOut, Labels, Rows, blocks
 from sayso_metric.divided_types import Division, divided_types
-from sayso_metric.nlu_metric import FLAGGED_BELOW, Evaluation, blocks, indices_by_value
+from sayso_metric.nlu_metric import FLAGGED_BELOW, Evaluation, indices_by_value
 
 Doubles = NDArray[np.float64]
 

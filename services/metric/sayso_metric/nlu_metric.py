@@ -1,16 +1,14 @@
 """The NLU metric (section V of Begeja et al.): how well a model tells each type from the rest."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sayso_core.examples import Examples, Floats, HeldOut, Labels, Mask, Rows, Scores
+from sayso_core.examples import Examples, Floats, HeldOut, Labels, Mask, Rows, Scores, blocks
 from sayso_metric.intervals import Interval, clustered_share
 
 FLAGGED_BELOW = 0.5  # the paper's
-BLOCK_CELLS = 1 << 22  # of (row, type) at a time, which bounds every temporary array
 
 
 @dataclass(frozen=True)
@@ -111,7 +109,7 @@ def evaluate(
         micro_f1=(
             None
             if decision_threshold is None
-            else _micro_f1(labels, scores.probabilities, counts, decision_threshold)
+            else _micro_f1(labels, scores, counts, decision_threshold)
         ),
     )
 
@@ -140,15 +138,6 @@ def best_is_right(labels: Labels, probabilities: Floats) -> Mask:
     return right
 
 
-def blocks(probabilities: Floats, types: int) -> Iterator[tuple[slice, Floats]]:
-    """Copies of successive rows, widened with zeros to `types` columns."""
-    n, known = probabilities.shape
-    step = max(1, BLOCK_CELLS // types)
-    for start in range(0, n, step):
-        block = slice(start, min(start + step, n))
-        yield block, np.pad(probabilities[block], ((0, 0), (0, types - known)))
-
-
 def indices_by_value(values: Rows, count: int) -> list[Rows]:
     """For each of 0 to count - 1, the ascending places where `values` holds it."""
     ends = np.cumsum(np.bincount(values, minlength=count))
@@ -171,10 +160,11 @@ def _type_metric(
 
 
 def _micro_f1(
-    labels: Labels, probabilities: Floats, counts: NDArray[np.integer], threshold: float
+    labels: Labels, scores: Scores, counts: NDArray[np.integer], threshold: float
 ) -> float | None:
     hits = total = 0
-    for block, chances in blocks(probabilities, labels.types):
+    decided = scores.probabilities if scores.chosen is None else scores.chosen.astype(np.float32)
+    for block, chances in blocks(decided, labels.types):
         part = labels.take(block)
         yes, chosen = part.yes.toarray(), (chances >= threshold) & part.judged()
         hits += int(counts[block] @ (yes & chosen).sum(axis=1))

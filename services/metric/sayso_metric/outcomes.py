@@ -7,6 +7,7 @@ from scipy import sparse
 
 from sayso_core.examples import Labels, Mask, Scores
 from sayso_core.models.schemas import Version
+from sayso_core.models.thresholds import applying
 
 
 class Outcomes(NamedTuple):
@@ -22,12 +23,8 @@ def outcomes(version: Version, labels: Labels, scores: Scores) -> Outcomes:
     model, if the chosen types contradict none of its labels. One that has no type is also right if
     it is declined.
     """
-    probabilities, shape = scores.probabilities, labels.yes.shape
-    if version.decision_threshold is None:
-        rows, columns = np.arange(len(labels)), probabilities.argmax(axis=1)
-    else:
-        rows, columns = np.nonzero(probabilities >= version.decision_threshold)
-    chosen = sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+    rows, columns = np.nonzero(applying(version, scores))
+    chosen = sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=labels.yes.shape)
     hits, denied = ((chosen * verdicts).sum(axis=1) for verdicts in (labels.yes, labels.no))
     unwanted = np.where(labels.complete, chosen.sum(axis=1) - hits, denied)
     if version.multi_label:

@@ -12,8 +12,8 @@ from sayso_core.examples import Examples, HeldOut
 from sayso_core.models import schemas
 from sayso_metric.diagnosis import Diagnosis, diagnose
 from sayso_metric.nlu_metric import Evaluation, evaluate_held_out
-from sayso_metric.out_of_scope import routing_table
 from sayso_metric.outcomes import outcomes
+from sayso_metric.routing import routing_table
 
 EXAMPLES_SHOWN = 10
 

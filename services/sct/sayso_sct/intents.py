@@ -62,7 +62,13 @@ class TreeModel(Saved):
 
     def scores(self, inputs: Inputs) -> Scores:
         """For `sentence.inputs_of` some sentences. An empty one has no confidence."""
-        return _scores(self.probabilities(inputs.tokens), inputs.tokens)
+        return self.scores_of(inputs.tokens)
+
+    def scores_of(self, sentences: Sequence[Symbols]) -> Scores:
+        probabilities = self.probabilities(sentences)
+        has_words = np.array([len(symbols) > 0 for symbols in sentences], bool)
+        chosen = self.applicable(probabilities) if self.multi_label else None
+        return Scores(probabilities, probabilities.max(axis=1) * has_words, chosen)
 
     def probabilities(self, sentences: Sequence[Symbols]) -> Floats:
         """(sentences, types)."""
@@ -123,8 +129,19 @@ def train(
         for start in range(0, len(trees), size)
     )
     tokens, rows = examples.inputs.tokens, np.concatenate(folds)
-    parts = [m.probabilities([tokens[r] for r in f]) for m, f in zip(tested, folds, strict=True)]
-    scores = _scores(np.vstack(parts), [tokens[row] for row in rows])
+    parts = [
+        _with_sets(each, examples.take(np.setdiff1d(np.arange(len(examples)), fold))).scores_of(
+            [tokens[row] for row in fold]
+        )
+        for each, fold in zip(tested, folds, strict=True)
+    ]
+    scores = Scores(
+        np.vstack([part.probabilities for part in parts]),
+        np.concatenate([part.confidence for part in parts]),
+        np.vstack([part.chosen for part in parts if part.chosen is not None])
+        if model.multi_label
+        else None,
+    )
     return Trained(
         _with_sets(model, examples), HeldOut(np.sort(rows), scores.take(np.argsort(rows)))
     )
@@ -183,8 +200,3 @@ def _yes_no_tree(
 
 def _type_columns(probabilities: Floats, multi_label: bool) -> Floats:
     return probabilities[:, 1:] if multi_label else probabilities[:, :-1]
-
-
-def _scores(probabilities: Floats, sentences: Sequence[Symbols]) -> Scores:
-    has_words = np.array([len(symbols) > 0 for symbols in sentences], bool)
-    return Scores(probabilities, probabilities.max(axis=1) * has_words)

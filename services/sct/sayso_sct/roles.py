@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from sayso_sct.annotations import Annotated, Span
+from sayso_core.annotations import Span
+from sayso_sct.annotations import Annotated
 from sayso_sct.coding import corpus_of
 from sayso_sct.export import Titled
 from sayso_sct.growing import Sample

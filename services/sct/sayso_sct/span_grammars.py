@@ -7,9 +7,10 @@ from itertools import combinations
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from sayso_core.annotations import Span
 from sayso_core.errors import TooLargeError
 from sayso_core.rules import MAX_GRAMMAR_CHARACTERS, MAX_GRAMMARS, Grammar, RuleSet
-from sayso_sct.annotations import Annotated, Span
+from sayso_sct.annotations import Annotated
 
 # Two roles take one kind of phrase if this share of the rarer one's spans could be the other's.
 SHARED_PHRASES = 0.5
