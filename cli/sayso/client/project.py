@@ -5,19 +5,20 @@ from os import PathLike
 from pathlib import Path
 
 from sayso.client.models import ModelCalls
+from sayso.client.results import ResultCalls
 from sayso.client.taxonomy import TaxonomyCalls
 from sayso.client.trees import TreeCalls
 from sayso_core.rules import RuleSet
 from sayso_gateway.clusters.schemas import Cluster, Clustering, Purity
 from sayso_gateway.families.schemas import Family, Reduction, Utterance
-from sayso_gateway.imports.schemas import ImportOutcome
+from sayso_gateway.imports.schemas import ImportOutcome, Preview
 from sayso_gateway.projects.schemas import Project
-from sayso_gateway.rules.schemas import Analyses, Analysis, Rules
+from sayso_gateway.rules.schemas import Analyses, Analysis, RulePreview, Rules
 
 RESULT_FILES = ("utterances.csv", "families.csv", "clusters.csv", "report.html")
 
 
-class ProjectClient(TaxonomyCalls, ModelCalls, TreeCalls):
+class ProjectClient(TaxonomyCalls, ModelCalls, TreeCalls, ResultCalls):
     def details(self) -> Project:
         return self._transport.get(Project, self._path)
 
@@ -30,6 +31,11 @@ class ProjectClient(TaxonomyCalls, ModelCalls, TreeCalls):
     def delete(self) -> None:
         """Erase the project and everything in it."""
         self._transport.send("DELETE", self._path)
+
+    def preview(self, path: str | PathLike[str], **options: object) -> Preview:
+        """How `import_files` would read a file's first rows, or why it would refuse them."""
+        upload = f"{self._path}/uploads/{self._upload(path)}"
+        return self._transport.post(Preview, f"{upload}/preview", options)
 
     def import_files(self, *paths: str | PathLike[str], **options: object) -> list[ImportOutcome]:
         """Import all of the files or none. The options are those of `sayso import`."""
@@ -47,6 +53,13 @@ class ProjectClient(TaxonomyCalls, ModelCalls, TreeCalls):
         body = {"rules": rules.model_dump(mode="json"), "replaces": replaces}
         self._transport.run("PUT", f"{self._path}/rules", body)
         return self.reduction()
+
+    def preview_rules(self, rules: RuleSet) -> RulePreview:
+        """Which families would merge or split under these rules. Nothing is saved."""
+        body = {"rules": rules.model_dump(mode="json")}
+        preview = self._transport.run("POST", f"{self._path}/rules/preview", body).preview
+        assert preview
+        return preview
 
     def set_language(self, language: str) -> None:
         """Switch to a language's built-in rules, and find the families again."""

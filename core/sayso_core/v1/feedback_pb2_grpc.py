@@ -57,10 +57,20 @@ class FeedbackStub:
                 request_serializer=sayso__core_dot_v1_dot_common__pb2.Scope.SerializeToString,
                 response_deserializer=sayso__core_dot_v1_dot_feedback__pb2.CoverageReply.FromString,
                 _registered_method=True)
+        self.Membership = channel.unary_unary(
+                '/sayso.v1.Feedback/Membership',
+                request_serializer=sayso__core_dot_v1_dot_feedback__pb2.MembershipRequest.SerializeToString,
+                response_deserializer=sayso__core_dot_v1_dot_feedback__pb2.MembershipReply.FromString,
+                _registered_method=True)
         self.Offers = channel.unary_unary(
                 '/sayso.v1.Feedback/Offers',
                 request_serializer=sayso__core_dot_v1_dot_feedback__pb2.OffersRequest.SerializeToString,
                 response_deserializer=sayso__core_dot_v1_dot_feedback__pb2.OffersReply.FromString,
+                _registered_method=True)
+        self.ClusterLabels = channel.unary_unary(
+                '/sayso.v1.Feedback/ClusterLabels',
+                request_serializer=sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsRequest.SerializeToString,
+                response_deserializer=sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsReply.FromString,
                 _registered_method=True)
 
 
@@ -94,8 +104,22 @@ class FeedbackServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Membership(self, request, context):
+        """Where a type's traffic is, labelled or unfound.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Offers(self, request, context):
         """Labels that unlabelled clones could take from their families.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ClusterLabels(self, request, context):
+        """How much of each cluster has been labelled.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -124,10 +148,20 @@ def add_FeedbackServicer_to_server(servicer, server):
                     request_deserializer=sayso__core_dot_v1_dot_common__pb2.Scope.FromString,
                     response_serializer=sayso__core_dot_v1_dot_feedback__pb2.CoverageReply.SerializeToString,
             ),
+            'Membership': grpc.unary_unary_rpc_method_handler(
+                    servicer.Membership,
+                    request_deserializer=sayso__core_dot_v1_dot_feedback__pb2.MembershipRequest.FromString,
+                    response_serializer=sayso__core_dot_v1_dot_feedback__pb2.MembershipReply.SerializeToString,
+            ),
             'Offers': grpc.unary_unary_rpc_method_handler(
                     servicer.Offers,
                     request_deserializer=sayso__core_dot_v1_dot_feedback__pb2.OffersRequest.FromString,
                     response_serializer=sayso__core_dot_v1_dot_feedback__pb2.OffersReply.SerializeToString,
+            ),
+            'ClusterLabels': grpc.unary_unary_rpc_method_handler(
+                    servicer.ClusterLabels,
+                    request_deserializer=sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsRequest.FromString,
+                    response_serializer=sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsReply.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -251,6 +285,33 @@ class Feedback:
             _registered_method=True)
 
     @staticmethod
+    def Membership(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sayso.v1.Feedback/Membership',
+            sayso__core_dot_v1_dot_feedback__pb2.MembershipRequest.SerializeToString,
+            sayso__core_dot_v1_dot_feedback__pb2.MembershipReply.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def Offers(request,
             target,
             options=(),
@@ -267,6 +328,33 @@ class Feedback:
             '/sayso.v1.Feedback/Offers',
             sayso__core_dot_v1_dot_feedback__pb2.OffersRequest.SerializeToString,
             sayso__core_dot_v1_dot_feedback__pb2.OffersReply.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ClusterLabels(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sayso.v1.Feedback/ClusterLabels',
+            sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsRequest.SerializeToString,
+            sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsReply.FromString,
             options,
             channel_credentials,
             insecure,

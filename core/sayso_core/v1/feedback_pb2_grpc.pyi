@@ -24,8 +24,12 @@ class FeedbackStub:
     """Every utterance that a search matches."""
     Candidates: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.CandidatesRequest, _feedback_pb2.CandidatesReply]
     Coverage: _grpc.UnaryUnaryMultiCallable[_common_pb2.Scope, _feedback_pb2.CoverageReply]
+    Membership: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.MembershipRequest, _feedback_pb2.MembershipReply]
+    """Where a type's traffic is, labelled or unfound."""
     Offers: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.OffersRequest, _feedback_pb2.OffersReply]
     """Labels that unlabelled clones could take from their families."""
+    ClusterLabels: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.ClusterLabelsRequest, _feedback_pb2.ClusterLabelsReply]
+    """How much of each cluster has been labelled."""
 
 class FeedbackServicer(metaclass=_abc_1.ABCMeta):
     """Search, relevance feedback and coverage. Every reply reflects all labels saved before the call.
@@ -62,11 +66,27 @@ class FeedbackServicer(metaclass=_abc_1.ABCMeta):
     ) -> _feedback_pb2.CoverageReply: ...
 
     @_abc_1.abstractmethod
+    def Membership(
+        self,
+        request: _feedback_pb2.MembershipRequest,
+        context: _grpc.ServicerContext,
+    ) -> _feedback_pb2.MembershipReply:
+        """Where a type's traffic is, labelled or unfound."""
+
+    @_abc_1.abstractmethod
     def Offers(
         self,
         request: _feedback_pb2.OffersRequest,
         context: _grpc.ServicerContext,
     ) -> _feedback_pb2.OffersReply:
         """Labels that unlabelled clones could take from their families."""
+
+    @_abc_1.abstractmethod
+    def ClusterLabels(
+        self,
+        request: _feedback_pb2.ClusterLabelsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _feedback_pb2.ClusterLabelsReply:
+        """How much of each cluster has been labelled."""
 
 def add_FeedbackServicer_to_server(servicer: FeedbackServicer, server: _grpc.Server) -> None: ...

@@ -6,7 +6,12 @@ from sayso_core.records.clusterings import stored_clustering
 from sayso_core.rpc import stubs
 from sayso_core.v1 import clusterer_pb2
 from sayso_gateway.access.dependencies import InProject, PathId
-from sayso_gateway.clusters.records import cluster_views, clustering_of, measure_purity
+from sayso_gateway.clusters.records import (
+    cluster_views,
+    clustering_of,
+    measure_purity,
+    queue_clustering,
+)
 from sayso_gateway.clusters.schemas import Cluster, ClusterEdit, Clustering, Purity
 from sayso_gateway.families.records import families_by_id, queue_reduction
 from sayso_gateway.families.schemas import Family
@@ -21,12 +26,8 @@ router = APIRouter(prefix="/projects/{project}", tags=["clusters"])
 @router.post("/clusterings", status_code=202)
 def start_clustering(scope: InProject, settings: ClusteringSettings | None = None) -> Job:
     """Bring the families up to date, and cluster them. Another granularity is only a new cut."""
-    request = clusterer_pb2.ClusterRequest(
-        scope=stubs.scope_message(scope),
-        settings=clusterer_pb2.ClusteringSettings(**dict(settings or ClusteringSettings())),
-        after=[queue_reduction(scope)],
-    )
-    return job_view(scope, stubs.clusterer().Cluster(request).id)
+    job = queue_clustering(scope, settings or ClusteringSettings(), after=queue_reduction(scope))
+    return job_view(scope, job)
 
 
 @router.get("/clustering")

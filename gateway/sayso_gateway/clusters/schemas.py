@@ -46,6 +46,16 @@ class Listing(NamedTuple):
         )
 
 
+class ClusterLabels(Reply):
+    cluster: int
+    labelled: int = Field(description="Its utterances that have a type.")
+    type: int = Field(description="The commonest of those types.")
+
+
+class LabelledClusters(Reply):
+    items: list[ClusterLabels] = Field(description="The clusters that have any such utterance.")
+
+
 class ClusterEdit(Request):
     small_talk: bool
 

@@ -9,7 +9,7 @@ from sayso_core.database import Scope, Transaction, transaction
 from sayso_core.errors import ConflictError, InvalidInputError, NotFoundError
 from sayso_core.lazy import Lazy
 from sayso_core.models.reading import Reader
-from sayso_core.records.clusterings import find_clustering
+from sayso_core.records.clusterings import clusters_of, find_clustering, stored_clustering
 from sayso_core.records.columns import integer_columns
 from sayso_core.records.reductions import Reduction, load_families, load_members
 from sayso_core.records.vectors import load_vectors
@@ -42,6 +42,7 @@ class Corpus:
             )
         )
         self.with_column = lru_cache(KEPT_FILTERS)(self._with_column)
+        self.cluster_of = lru_cache(1)(self._cluster_of)
         self._groups_from = lru_cache(1)(self._ask_for_groups)
 
     def query(self, text: str, mode: str, min_similarity: float = 0) -> Query:
@@ -92,6 +93,16 @@ class Corpus:
         if clustered > self.reduction.families:
             raise ConflictError("The project's families have just changed. Ask again.")
         return [self._group(*cluster) for cluster in stored] + self._groups_from(clustered)
+
+    def _cluster_of(self, clustering_id: int) -> Rows:
+        """Each utterance's cluster, or 0 if it came later. The clustering may be of any age."""
+        with transaction(self.scope, snapshot=True) as db:
+            members = load_members(db, stored_clustering(db, clustering_id).reduction)
+            clusters = clusters_of(db, clustering_id, members.family_ids)
+        # Every reduction holds the customers' utterances from the first, in the same order.
+        cluster_of = np.zeros(len(self.family_of), np.intp)
+        cluster_of[: len(clusters)] = clusters[: len(cluster_of)]
+        return cluster_of
 
     def _ask_for_groups(self, first_row: int) -> list[Group]:
         if first_row == self.reduction.families:

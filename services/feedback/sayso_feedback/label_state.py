@@ -87,6 +87,16 @@ class LabelState:
             found[pair >> 32].add(pair & 0xFFFF_FFFF)
         return [sorted(types) for types in found.values()]
 
+    def by_group(self, group_of: Rows) -> Iterator[tuple[int, int, int]]:
+        """Each group that has a yes: its id, its utterances with a type, and its commonest type."""
+        members, types = self._yeses
+        pairs, counts = np.unique(group_of[members] << 32 | types, return_counts=True)
+        pairs = pairs[np.argsort(-counts, kind="stable")]
+        _, first = np.unique(pairs >> 32, return_index=True)
+        groups, typed = np.unique(group_of[self.typed], return_counts=True)
+        commonest = pairs[first] & 0xFFFF_FFFF
+        return zip(groups.tolist(), typed.tolist(), commonest.tolist(), strict=True)
+
     def judgements(self, type_id: int) -> Judgements:
         """A family counts as accepted or rejected by the majority of its judged utterances."""
         yes, no = self.by_family(self.accepted(type_id)), self.by_family(self.rejected(type_id))

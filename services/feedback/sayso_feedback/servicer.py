@@ -19,7 +19,7 @@ from sayso_feedback.learner import fit
 from sayso_feedback.search import Found
 from sayso_feedback.space import FeatureSet
 from sayso_feedback.strategies import Strategy, choose, lowest
-from sayso_feedback.traffic import Unfound, divide_traffic, unfound_of
+from sayso_feedback.traffic import Unfound, chances_of_type, divide_traffic, unfound_of
 
 LIKELY = 0.5
 
@@ -103,6 +103,18 @@ class Feedback(FeedbackServicer):
             revision=view.labels.revision,
         )
 
+    def Membership(
+        self, request: messages.MembershipRequest, _: object
+    ) -> messages.MembershipReply:
+        view = self._cache.view(scope_of(request.scope))
+        require_type(view.labels.types, request.type)
+        chances = chances_of_type(view.corpus.space, view.labels, request.type).astype("<f2")
+        rows = np.flatnonzero(chances)
+        return messages.MembershipReply(
+            utterances=view.corpus.members.utterance_ids[rows].astype("<i4").tobytes(),
+            chances=chances[rows].tobytes(),
+        )
+
     def Offers(self, request: messages.OffersRequest, _: object) -> messages.OffersReply:
         view = self._cache.view(scope_of(request.scope))
         families, end = (
@@ -120,6 +132,19 @@ class Feedback(FeedbackServicer):
                     utterances=view.corpus.members.utterance_ids[offer.members].tolist(),
                 )
                 for offer in offers[request.skip : end]
+            ]
+        )
+
+    def ClusterLabels(
+        self, request: messages.ClusterLabelsRequest, _: object
+    ) -> messages.ClusterLabelsReply:
+        view = self._cache.view(scope_of(request.scope))
+        groups = view.labels.by_group(view.corpus.cluster_of(request.clustering))
+        return messages.ClusterLabelsReply(
+            items=[
+                messages.ClusterLabels(cluster=cluster, labelled=labelled, type=type_id)
+                for cluster, labelled, type_id in groups
+                if cluster
             ]
         )
 
