@@ -9,7 +9,13 @@ from sayso.client.results import ResultCalls
 from sayso.client.taxonomy import TaxonomyCalls
 from sayso.client.trees import TreeCalls
 from sayso_core.rules import RuleSet
-from sayso_gateway.clusters.schemas import Cluster, Clustering, Purity
+from sayso_gateway.clusters.schemas import (
+    Cluster,
+    Clustering,
+    ClusterLabels,
+    LabelledClusters,
+    Purity,
+)
 from sayso_gateway.families.schemas import Family, Reduction, Utterance
 from sayso_gateway.imports.schemas import ImportOutcome, Preview
 from sayso_gateway.projects.schemas import Project
@@ -44,6 +50,13 @@ class ProjectClient(TaxonomyCalls, ModelCalls, TreeCalls, ResultCalls):
 
     def utterances(self) -> Iterator[Utterance]:
         return self._transport.items(Utterance, f"{self._path}/utterances")
+
+    def utterance(self, utterance: int) -> Utterance:
+        return self._transport.get(Utterance, f"{self._path}/utterances/{utterance}")
+
+    def turns(self, conversation: int) -> Iterator[Utterance]:
+        """A conversation's turns in order, the agents' too."""
+        return self._transport.items(Utterance, f"{self._path}/conversations/{conversation}/turns")
 
     def rules(self, version: int | None = None) -> Rules:
         return self._transport.get(Rules, f"{self._path}/rules", version=version)
@@ -92,6 +105,10 @@ class ProjectClient(TaxonomyCalls, ModelCalls, TreeCalls, ResultCalls):
 
     def clusters(self, clustering: Clustering | None = None) -> list[Cluster]:
         return list(self._transport.items(Cluster, f"{self._of(clustering)}/clusters"))
+
+    def cluster_labels(self, clustering: Clustering | None = None) -> list[ClusterLabels]:
+        """How much of each cluster has a type. Clusters with none are left out."""
+        return self._transport.get(LabelledClusters, f"{self._of(clustering)}/labels").items
 
     def purity(self, clustering: Clustering | None = None) -> Purity:
         return self._transport.get(Purity, f"{self._of(clustering)}/purity")

@@ -4,15 +4,23 @@ from sayso_core.clustering import ClusteringSettings
 from sayso_core.database import transaction
 from sayso_core.records.clusterings import stored_clustering
 from sayso_core.rpc import stubs
-from sayso_core.v1 import clusterer_pb2
+from sayso_core.rpc.messages import fields_of
+from sayso_core.v1 import clusterer_pb2, feedback_pb2
 from sayso_gateway.access.dependencies import InProject, PathId
 from sayso_gateway.clusters.records import (
+    cluster_view,
     cluster_views,
     clustering_of,
     measure_purity,
     queue_clustering,
 )
-from sayso_gateway.clusters.schemas import Cluster, ClusterEdit, Clustering, Purity
+from sayso_gateway.clusters.schemas import (
+    Cluster,
+    ClusterEdit,
+    Clustering,
+    LabelledClusters,
+    Purity,
+)
 from sayso_gateway.families.records import families_by_id, queue_reduction
 from sayso_gateway.families.schemas import Family
 from sayso_gateway.jobs.records import job_view
@@ -44,12 +52,25 @@ def get_clustering(scope: InProject, clustering: PathId) -> Clustering:
 
 
 @router.get("/clusterings/{clustering}/clusters")
-def list_clusters(scope: InProject, clustering: PathId, page: Paging) -> Page[Cluster]:
-    """Largest first, with `other` last."""
+def list_clusters(
+    scope: InProject, clustering: PathId, page: Paging, small_talk: bool | None = None
+) -> Page[Cluster]:
+    """Largest first, with `other` last. `small_talk` keeps only those with or without the mark."""
     with transaction(scope, snapshot=True) as db:
         stored = stored_clustering(db, clustering)
-        clusters = cluster_views(db, stored, after=page.after, limit=page.limit + 1)
+        clusters = cluster_views(
+            db, stored, after=page.after, limit=page.limit + 1, small_talk=small_talk
+        )
     return Page.of(clusters, page.limit, lambda cluster: cluster.id)
+
+
+@router.get("/clusterings/{clustering}/labels")
+def get_cluster_labels(scope: InProject, clustering: PathId) -> LabelledClusters:
+    """How much of each cluster has been labelled, and as what."""
+    request = feedback_pb2.ClusterLabelsRequest(
+        scope=stubs.scope_message(scope), clustering=clustering
+    )
+    return LabelledClusters(**fields_of(stubs.feedback().ClusterLabels(request)))
 
 
 @router.get("/clusterings/{clustering}/purity")
@@ -66,8 +87,7 @@ def edit_cluster(scope: InProject, cluster: PathId, edit: ClusterEdit) -> Cluste
         )
     )
     with transaction(scope, snapshot=True) as db:
-        clustering = stored_clustering(db, clustering_of(db, cluster))
-        return cluster_views(db, clustering, after=cluster - 1, limit=1)[0]
+        return cluster_view(db, cluster)
 
 
 @router.get("/clusters/{cluster}/families")

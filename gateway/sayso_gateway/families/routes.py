@@ -55,3 +55,29 @@ def list_utterances(scope: InProject, page: Paging) -> Page[Utterance]:
             **vars(page),
         )
     return Page.of(utterances, page.limit, lambda utterance: utterance.id)
+
+
+@router.get("/utterances/{utterance}")
+def get_utterance(scope: InProject, utterance: PathId) -> Utterance:
+    with transaction(scope) as db:
+        if found := db.first(Utterance, f"{records.UTTERANCES} AND id = %(id)s", id=utterance):
+            return found
+    raise NotFoundError(f"The project has no utterance {utterance}.")
+
+
+@router.get("/conversations/{conversation}/turns")
+def list_turns(scope: InProject, conversation: PathId, page: Paging) -> Page[Utterance]:
+    """A conversation's turns in order, the agents' too. A cursor is the first `position` wanted."""
+    with transaction(scope) as db:
+        turns = db.all(
+            Utterance,
+            f"""
+            {records.UTTERANCES} AND conversation_id = %(id)s AND position >= %(after)s
+            ORDER BY position LIMIT %(limit)s + 1
+            """,
+            id=conversation,
+            **vars(page),
+        )
+    if not turns and not page.after:
+        raise NotFoundError(f"The project has no conversation {conversation}.")
+    return Page.of(turns, page.limit, lambda _: turns[-1].position)

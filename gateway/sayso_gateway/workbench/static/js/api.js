@@ -1,6 +1,6 @@
 // The REST API, which is the only way that a page changes anything.
 
-const csrf = document.querySelector('meta[name="csrf-token"]').content;
+let csrf = document.querySelector('meta[name="csrf-token"]').content;
 
 /** A refusal from the gateway or, with status 0, a lost connection. */
 export class ApiError extends Error {
@@ -29,6 +29,16 @@ export async function call(method, url, body, { key, signal } = {}) {
   const reply = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
   if (!response.ok) throw new ApiError(reply?.detail ?? response.statusText, response.status);
   return reply;
+}
+
+/** Join the session of a later sign-in, in another tab. False unless it is this page's user's. */
+export async function renewSession() {
+  const text = await fetch("/").then((response) => response.text()).catch(() => "");
+  const fresh = new DOMParser().parseFromString(text, "text/html");
+  const meta = (page, name) => page.querySelector(`meta[name="${name}"]`)?.content;
+  const same = meta(fresh, "user") === meta(document, "user");
+  if (same) csrf = meta(fresh, "csrf-token");
+  return same;
 }
 
 /** A key for one change. `crypto.randomUUID` is missing on plain HTTP. */

@@ -6,6 +6,7 @@
 //     data-count                       and with the counts of a dry run
 //     data-done="Saved."               says so afterwards; a change says what it did, with Undo
 //     data-then="/path/{id}"           goes there, with fields of the reply; else redraws the page
+//     data-show="?a=1"                 redraws it with this address
 //   <input data-json>                  a value that is JSON, such as a number or null
 //   <input name="a[]">                 one of a list
 
@@ -53,11 +54,26 @@ export async function followed(job) {
 export function announce(change, url) {
   if (!change.revision) return toast(change.effect.kept ? "Closer judgements were kept, so nothing changed." : "Nothing had to change.");
   const undo = `${url.match(/^\/v1\/projects\/\d+/)[0]}/changes/${change.revision}/undo`;
-  const run = async () => {
-    announce(await call("POST", undo, undefined, { key: newKey() }), url);
-    await refresh();
-  };
-  return toast(change.summary, { action: { label: "Undo", key: "z", run } });
+  return toast(change.summary, { action: { label: "Undo", key: "z", run: () => undoChange(undo) } });
+}
+
+/** Undo a change, asking any `question` first. If later work overlaps it, offer to undo the rest. */
+export async function undoChange(url, { question } = {}) {
+  const count = async (body) => (await call("POST", `${url}?dry_run=true`, body)).effect;
+  let body;
+  try {
+    const effect = await count();
+    if (question && !(await confirmed(question, describeEffect(effect)))) return;
+  } catch (error) {
+    if (error.status !== 409) throw error;
+    body = { keep_later: true };
+    const rest = describeEffect({ ...(await count(body)), kept: 0 });
+    const overlap = error.message.replace(/ Undo that first.*/, ""); // its advice is for programs
+    if (!(await confirmed("Undo only the rest?", `${overlap}\n\nThe later work will stay. ${rest}`))) return;
+  }
+  const change = await call("POST", url, body, { key: newKey() });
+  await refresh();
+  announce(change, url);
 }
 
 async function agreed(form, method, url, body) {
@@ -77,7 +93,7 @@ async function submit(form) {
   if (form.dataset.then) {
     return location.assign(form.dataset.then.replace(/{(\w+)}/g, (_, field) => reply[field]));
   }
-  await refresh();
+  await refresh({ url: form.dataset.show });
   const change = reply?.change ?? reply;
   if (change?.effect) announce(change, url);
   else if (form.dataset.done) toast(form.dataset.done);
