@@ -71,6 +71,11 @@ class ModelCalls(ProjectCalls):
             LogEntry, f"{self._path}/evaluations/{evaluation.id}/log", **filters
         )
 
+    def fix_label(self, evaluation: Evaluation, key: int, types: Sequence[int]) -> Change:
+        """Give every utterance of a row of the log these types, in place of those that it has."""
+        path = f"{self._path}/evaluations/{evaluation.id}/log/{key}/types"
+        return self._transport.change(Change, "PUT", path, {"types": types})
+
     def compare(
         self, first: int, second: int, file: File | None = None, **options: object
     ) -> Comparison:

@@ -8,7 +8,7 @@ from sayso.client.calls import ProjectCalls
 from sayso_core.metarules import Metarules
 from sayso_gateway.annotations.schemas import AnnotatedUtterance
 from sayso_gateway.history.schemas import Change
-from sayso_gateway.trees.schemas import Frame, Interpretation, TreeFormat
+from sayso_gateway.trees.schemas import Frame, Interpretation, Outline, Rule, TreeFormat
 
 
 class TreeCalls(ProjectCalls):
@@ -20,6 +20,16 @@ class TreeCalls(ProjectCalls):
         return self._transport.send(
             "GET", f"{self._path}/models/{version}/trees", params=query
         ).decode()
+
+    def outline(self, version: int, tree: int = 0, *, matcher: bool = False) -> Outline:
+        """One tree as a list of branches, with the titles of all."""
+        path = f"{self._path}/models/{version}/trees/{tree}"
+        return self._transport.get(Outline, path, matcher=matcher)
+
+    def rule(self, version: int, leaf: int, tree: int = 0, *, matcher: bool = False) -> Rule:
+        """The questions that lead to a leaf, and labelled utterances that reach it."""
+        path = f"{self._path}/models/{version}/trees/{tree}/leaves/{leaf}"
+        return self._transport.get(Rule, path, matcher=matcher)
 
     def interpret(
         self,
@@ -40,8 +50,9 @@ class TreeCalls(ProjectCalls):
             Interpretation, f"{self._path}/interpret", to_jsonable_python(body)
         )
 
-    def annotations(self) -> Iterator[AnnotatedUtterance]:
-        return self._transport.items(AnnotatedUtterance, f"{self._path}/annotations")
+    def annotations(self, **filters: object) -> Iterator[AnnotatedUtterance]:
+        """The filters are `q`, and `every` to include utterances that have none."""
+        return self._transport.items(AnnotatedUtterance, f"{self._path}/annotations", **filters)
 
     def annotate(self, utterance: int, **fields: object) -> Change:
         """Set `spans`, each with `start`, `end` and `role`, or `dependent`, or both."""

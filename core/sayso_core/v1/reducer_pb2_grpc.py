@@ -56,6 +56,11 @@ class ReducerStub:
                 request_serializer=sayso__core_dot_v1_dot_reducer__pb2.ReduceRequest.SerializeToString,
                 response_deserializer=sayso__core_dot_v1_dot_common__pb2.JobReference.FromString,
                 _registered_method=True)
+        self.Preview = channel.unary_unary(
+                '/sayso.v1.Reducer/Preview',
+                request_serializer=sayso__core_dot_v1_dot_reducer__pb2.PreviewRequest.SerializeToString,
+                response_deserializer=sayso__core_dot_v1_dot_common__pb2.JobReference.FromString,
+                _registered_method=True)
 
 
 class ReducerServicer:
@@ -90,6 +95,13 @@ class ReducerServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Preview(self, request, context):
+        """Queues a job that compares the present families with those under other rules. It saves nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ReducerServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -111,6 +123,11 @@ def add_ReducerServicer_to_server(servicer, server):
             'Reduce': grpc.unary_unary_rpc_method_handler(
                     servicer.Reduce,
                     request_deserializer=sayso__core_dot_v1_dot_reducer__pb2.ReduceRequest.FromString,
+                    response_serializer=sayso__core_dot_v1_dot_common__pb2.JobReference.SerializeToString,
+            ),
+            'Preview': grpc.unary_unary_rpc_method_handler(
+                    servicer.Preview,
+                    request_deserializer=sayso__core_dot_v1_dot_reducer__pb2.PreviewRequest.FromString,
                     response_serializer=sayso__core_dot_v1_dot_common__pb2.JobReference.SerializeToString,
             ),
     }
@@ -222,6 +239,33 @@ class Reducer:
             target,
             '/sayso.v1.Reducer/Reduce',
             sayso__core_dot_v1_dot_reducer__pb2.ReduceRequest.SerializeToString,
+            sayso__core_dot_v1_dot_common__pb2.JobReference.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Preview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sayso.v1.Reducer/Preview',
+            sayso__core_dot_v1_dot_reducer__pb2.PreviewRequest.SerializeToString,
             sayso__core_dot_v1_dot_common__pb2.JobReference.FromString,
             options,
             channel_credentials,

@@ -25,6 +25,8 @@ class ReducerStub:
     """Sentence vectors of texts, exactly as given."""
     Reduce: _grpc.UnaryUnaryMultiCallable[_reducer_pb2.ReduceRequest, _common_pb2.JobReference]
     """Queues a job that brings the project's families up to date with its utterances and rules."""
+    Preview: _grpc.UnaryUnaryMultiCallable[_reducer_pb2.PreviewRequest, _common_pb2.JobReference]
+    """Queues a job that compares the present families with those under other rules. It saves nothing."""
 
 class ReducerServicer(metaclass=_abc_1.ABCMeta):
     """Normalisation, entities, clone families and sentence vectors."""
@@ -60,5 +62,13 @@ class ReducerServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _common_pb2.JobReference:
         """Queues a job that brings the project's families up to date with its utterances and rules."""
+
+    @_abc_1.abstractmethod
+    def Preview(
+        self,
+        request: _reducer_pb2.PreviewRequest,
+        context: _grpc.ServicerContext,
+    ) -> _common_pb2.JobReference:
+        """Queues a job that compares the present families with those under other rules. It saves nothing."""
 
 def add_ReducerServicer_to_server(servicer: ReducerServicer, server: _grpc.Server) -> None: ...

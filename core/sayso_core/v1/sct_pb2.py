@@ -27,7 +27,7 @@ from sayso_core.v1 import models_pb2 as sayso__core_dot_v1_dot_models__pb2
 from sayso_core.v1 import reducer_pb2 as sayso__core_dot_v1_dot_reducer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sayso_core/v1/sct.proto\x12\x08sayso.v1\x1a\x1asayso_core/v1/common.proto\x1a\x1asayso_core/v1/models.proto\x1a\x1bsayso_core/v1/reducer.proto\"a\n\rExportRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\x12\x0f\n\x07matcher\x18\x04 \x01(\x08\"\x1e\n\x0b\x45xportReply\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\t\"\xae\x01\n\x10InterpretRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x0e\n\x06n_best\x18\x03 \x03(\t\x12&\n\x08previous\x18\x04 \x01(\x0b\x32\x0f.sayso.v1.FrameH\x00\x88\x01\x01\x12\x16\n\tmetarules\x18\x05 \x01(\tH\x01\x88\x01\x01\x42\x0b\n\t_previousB\x0c\n\n_metarules\"t\n\nConstraint\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05start\x18\x05 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x06 \x01(\x05\x12\x11\n\tinherited\x18\x07 \x01(\x08\"3\n\x0b\x43onjunction\x12$\n\x06\x61ll_of\x18\x01 \x03(\x0b\x32\x14.sayso.v1.Constraint\"/\n\x06\x43lause\x12%\n\x06\x61ny_of\x18\x01 \x03(\x0b\x32\x15.sayso.v1.Conjunction\"\x9c\x01\n\x05\x46rame\x12\x12\n\nattributes\x18\x01 \x03(\t\x12!\n\x07\x63lauses\x18\x02 \x03(\x0b\x32\x10.sayso.v1.Clause\x12\x16\n\tno_answer\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tdependent\x18\x04 \x01(\x08\x12\x12\n\nhypothesis\x18\x05 \x01(\x05\x12\x0f\n\x07summary\x18\x06 \x01(\tB\x0c\n\n_no_answer\"L\n\x14StartGrammarsRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x14\n\x0crule_version\x18\x02 \x01(\x05\x32\xb1\x02\n\x03Sct\x12\x37\n\x05Train\x12\x16.sayso.v1.TrainRequest\x1a\x16.sayso.v1.JobReference\x12;\n\x07Predict\x12\x18.sayso.v1.PredictRequest\x1a\x16.sayso.v1.PredictReply\x12\x38\n\x06\x45xport\x12\x17.sayso.v1.ExportRequest\x1a\x15.sayso.v1.ExportReply\x12\x38\n\tInterpret\x12\x1a.sayso.v1.InterpretRequest\x1a\x0f.sayso.v1.Frame\x12@\n\rStartGrammars\x12\x1e.sayso.v1.StartGrammarsRequest\x1a\x0f.sayso.v1.Rulesb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sayso_core/v1/sct.proto\x12\x08sayso.v1\x1a\x1asayso_core/v1/common.proto\x1a\x1asayso_core/v1/models.proto\x1a\x1bsayso_core/v1/reducer.proto\"a\n\rExportRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\x12\x0f\n\x07matcher\x18\x04 \x01(\x08\"\x1e\n\x0b\x45xportReply\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\t\"]\n\x0bTreeRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x0f\n\x07matcher\x18\x03 \x01(\x08\x12\x0c\n\x04tree\x18\x04 \x01(\x05\"\xb3\x01\n\x06\x42ranch\x12\r\n\x05\x64\x65pth\x18\x01 \x01(\x05\x12\x15\n\x08question\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04leaf\x18\x03 \x01(\x05H\x01\x88\x01\x01\x12\x13\n\x06\x61nswer\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x12\n\x05\x61gree\x18\x05 \x01(\x05H\x03\x88\x01\x01\x12\x12\n\x05total\x18\x06 \x01(\x05H\x04\x88\x01\x01\x42\x0b\n\t_questionB\x07\n\x05_leafB\t\n\x07_answerB\x08\n\x06_agreeB\x08\n\x06_total\"B\n\x0cOutlineReply\x12\x0e\n\x06titles\x18\x01 \x03(\t\x12\"\n\x08\x62ranches\x18\x02 \x03(\x0b\x32\x10.sayso.v1.Branch\"@\n\x0bRuleRequest\x12#\n\x04tree\x18\x01 \x01(\x0b\x32\x15.sayso.v1.TreeRequest\x12\x0c\n\x04leaf\x18\x02 \x01(\x05\"[\n\x0bRuleExample\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12\r\n\x05types\x18\x03 \x03(\t\x12 \n\x07matched\x18\x04 \x03(\x0b\x32\x0f.sayso.v1.Token\"M\n\x04Rule\x12\x1c\n\x04path\x18\x01 \x03(\x0b\x32\x0e.sayso.v1.Step\x12\'\n\x08\x65xamples\x18\x02 \x03(\x0b\x32\x15.sayso.v1.RuleExample\"\xae\x01\n\x10InterpretRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x0e\n\x06n_best\x18\x03 \x03(\t\x12&\n\x08previous\x18\x04 \x01(\x0b\x32\x0f.sayso.v1.FrameH\x00\x88\x01\x01\x12\x16\n\tmetarules\x18\x05 \x01(\tH\x01\x88\x01\x01\x42\x0b\n\t_previousB\x0c\n\n_metarules\"t\n\nConstraint\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05start\x18\x05 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x06 \x01(\x05\x12\x11\n\tinherited\x18\x07 \x01(\x08\"3\n\x0b\x43onjunction\x12$\n\x06\x61ll_of\x18\x01 \x03(\x0b\x32\x14.sayso.v1.Constraint\"/\n\x06\x43lause\x12%\n\x06\x61ny_of\x18\x01 \x03(\x0b\x32\x15.sayso.v1.Conjunction\"\x9c\x01\n\x05\x46rame\x12\x12\n\nattributes\x18\x01 \x03(\t\x12!\n\x07\x63lauses\x18\x02 \x03(\x0b\x32\x10.sayso.v1.Clause\x12\x16\n\tno_answer\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tdependent\x18\x04 \x01(\x08\x12\x12\n\nhypothesis\x18\x05 \x01(\x05\x12\x0f\n\x07summary\x18\x06 \x01(\tB\x0c\n\n_no_answer\"L\n\x14StartGrammarsRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x14\n\x0crule_version\x18\x02 \x01(\x05\x32\x9e\x03\n\x03Sct\x12\x37\n\x05Train\x12\x16.sayso.v1.TrainRequest\x1a\x16.sayso.v1.JobReference\x12;\n\x07Predict\x12\x18.sayso.v1.PredictRequest\x1a\x16.sayso.v1.PredictReply\x12\x38\n\x06\x45xport\x12\x17.sayso.v1.ExportRequest\x1a\x15.sayso.v1.ExportReply\x12\x38\n\x07Outline\x12\x15.sayso.v1.TreeRequest\x1a\x16.sayso.v1.OutlineReply\x12\x31\n\x08ReadRule\x12\x15.sayso.v1.RuleRequest\x1a\x0e.sayso.v1.Rule\x12\x38\n\tInterpret\x12\x1a.sayso.v1.InterpretRequest\x1a\x0f.sayso.v1.Frame\x12@\n\rStartGrammars\x12\x1e.sayso.v1.StartGrammarsRequest\x1a\x0f.sayso.v1.Rulesb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,18 +38,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EXPORTREQUEST']._serialized_end=219
   _globals['_EXPORTREPLY']._serialized_start=221
   _globals['_EXPORTREPLY']._serialized_end=251
-  _globals['_INTERPRETREQUEST']._serialized_start=254
-  _globals['_INTERPRETREQUEST']._serialized_end=428
-  _globals['_CONSTRAINT']._serialized_start=430
-  _globals['_CONSTRAINT']._serialized_end=546
-  _globals['_CONJUNCTION']._serialized_start=548
-  _globals['_CONJUNCTION']._serialized_end=599
-  _globals['_CLAUSE']._serialized_start=601
-  _globals['_CLAUSE']._serialized_end=648
-  _globals['_FRAME']._serialized_start=651
-  _globals['_FRAME']._serialized_end=807
-  _globals['_STARTGRAMMARSREQUEST']._serialized_start=809
-  _globals['_STARTGRAMMARSREQUEST']._serialized_end=885
-  _globals['_SCT']._serialized_start=888
-  _globals['_SCT']._serialized_end=1193
+  _globals['_TREEREQUEST']._serialized_start=253
+  _globals['_TREEREQUEST']._serialized_end=346
+  _globals['_BRANCH']._serialized_start=349
+  _globals['_BRANCH']._serialized_end=528
+  _globals['_OUTLINEREPLY']._serialized_start=530
+  _globals['_OUTLINEREPLY']._serialized_end=596
+  _globals['_RULEREQUEST']._serialized_start=598
+  _globals['_RULEREQUEST']._serialized_end=662
+  _globals['_RULEEXAMPLE']._serialized_start=664
+  _globals['_RULEEXAMPLE']._serialized_end=755
+  _globals['_RULE']._serialized_start=757
+  _globals['_RULE']._serialized_end=834
+  _globals['_INTERPRETREQUEST']._serialized_start=837
+  _globals['_INTERPRETREQUEST']._serialized_end=1011
+  _globals['_CONSTRAINT']._serialized_start=1013
+  _globals['_CONSTRAINT']._serialized_end=1129
+  _globals['_CONJUNCTION']._serialized_start=1131
+  _globals['_CONJUNCTION']._serialized_end=1182
+  _globals['_CLAUSE']._serialized_start=1184
+  _globals['_CLAUSE']._serialized_end=1231
+  _globals['_FRAME']._serialized_start=1234
+  _globals['_FRAME']._serialized_end=1390
+  _globals['_STARTGRAMMARSREQUEST']._serialized_start=1392
+  _globals['_STARTGRAMMARSREQUEST']._serialized_end=1468
+  _globals['_SCT']._serialized_start=1471
+  _globals['_SCT']._serialized_end=1885
 # @@protoc_insertion_point(module_scope)

@@ -53,6 +53,16 @@ class SctStub:
                 request_serializer=sayso__core_dot_v1_dot_sct__pb2.ExportRequest.SerializeToString,
                 response_deserializer=sayso__core_dot_v1_dot_sct__pb2.ExportReply.FromString,
                 _registered_method=True)
+        self.Outline = channel.unary_unary(
+                '/sayso.v1.Sct/Outline',
+                request_serializer=sayso__core_dot_v1_dot_sct__pb2.TreeRequest.SerializeToString,
+                response_deserializer=sayso__core_dot_v1_dot_sct__pb2.OutlineReply.FromString,
+                _registered_method=True)
+        self.ReadRule = channel.unary_unary(
+                '/sayso.v1.Sct/ReadRule',
+                request_serializer=sayso__core_dot_v1_dot_sct__pb2.RuleRequest.SerializeToString,
+                response_deserializer=sayso__core_dot_v1_dot_sct__pb2.Rule.FromString,
+                _registered_method=True)
         self.Interpret = channel.unary_unary(
                 '/sayso.v1.Sct/Interpret',
                 request_serializer=sayso__core_dot_v1_dot_sct__pb2.InterpretRequest.SerializeToString,
@@ -87,6 +97,20 @@ class SctServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Outline(self, request, context):
+        """One tree, read as if, elif and else.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadRule(self, request, context):
+        """The way to a leaf, and labelled utterances that reach it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Interpret(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -117,6 +141,16 @@ def add_SctServicer_to_server(servicer, server):
                     servicer.Export,
                     request_deserializer=sayso__core_dot_v1_dot_sct__pb2.ExportRequest.FromString,
                     response_serializer=sayso__core_dot_v1_dot_sct__pb2.ExportReply.SerializeToString,
+            ),
+            'Outline': grpc.unary_unary_rpc_method_handler(
+                    servicer.Outline,
+                    request_deserializer=sayso__core_dot_v1_dot_sct__pb2.TreeRequest.FromString,
+                    response_serializer=sayso__core_dot_v1_dot_sct__pb2.OutlineReply.SerializeToString,
+            ),
+            'ReadRule': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadRule,
+                    request_deserializer=sayso__core_dot_v1_dot_sct__pb2.RuleRequest.FromString,
+                    response_serializer=sayso__core_dot_v1_dot_sct__pb2.Rule.SerializeToString,
             ),
             'Interpret': grpc.unary_unary_rpc_method_handler(
                     servicer.Interpret,
@@ -211,6 +245,60 @@ class Sct:
             '/sayso.v1.Sct/Export',
             sayso__core_dot_v1_dot_sct__pb2.ExportRequest.SerializeToString,
             sayso__core_dot_v1_dot_sct__pb2.ExportReply.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Outline(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sayso.v1.Sct/Outline',
+            sayso__core_dot_v1_dot_sct__pb2.TreeRequest.SerializeToString,
+            sayso__core_dot_v1_dot_sct__pb2.OutlineReply.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadRule(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sayso.v1.Sct/ReadRule',
+            sayso__core_dot_v1_dot_sct__pb2.RuleRequest.SerializeToString,
+            sayso__core_dot_v1_dot_sct__pb2.Rule.FromString,
             options,
             channel_credentials,
             insecure,

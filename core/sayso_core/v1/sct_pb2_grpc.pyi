@@ -22,6 +22,10 @@ class SctStub:
     Train: _grpc.UnaryUnaryMultiCallable[_models_pb2.TrainRequest, _common_pb2.JobReference]
     Predict: _grpc.UnaryUnaryMultiCallable[_models_pb2.PredictRequest, _models_pb2.PredictReply]
     Export: _grpc.UnaryUnaryMultiCallable[_sct_pb2.ExportRequest, _sct_pb2.ExportReply]
+    Outline: _grpc.UnaryUnaryMultiCallable[_sct_pb2.TreeRequest, _sct_pb2.OutlineReply]
+    """One tree, read as if, elif and else."""
+    ReadRule: _grpc.UnaryUnaryMultiCallable[_sct_pb2.RuleRequest, _sct_pb2.Rule]
+    """The way to a leaf, and labelled utterances that reach it."""
     Interpret: _grpc.UnaryUnaryMultiCallable[_sct_pb2.InterpretRequest, _sct_pb2.Frame]
     StartGrammars: _grpc.UnaryUnaryMultiCallable[_sct_pb2.StartGrammarsRequest, _reducer_pb2.Rules]
     """The given rules, with grammars that find the project's annotated spans. Nothing is saved."""
@@ -49,6 +53,22 @@ class SctServicer(metaclass=_abc_1.ABCMeta):
         request: _sct_pb2.ExportRequest,
         context: _grpc.ServicerContext,
     ) -> _sct_pb2.ExportReply: ...
+
+    @_abc_1.abstractmethod
+    def Outline(
+        self,
+        request: _sct_pb2.TreeRequest,
+        context: _grpc.ServicerContext,
+    ) -> _sct_pb2.OutlineReply:
+        """One tree, read as if, elif and else."""
+
+    @_abc_1.abstractmethod
+    def ReadRule(
+        self,
+        request: _sct_pb2.RuleRequest,
+        context: _grpc.ServicerContext,
+    ) -> _sct_pb2.Rule:
+        """The way to a leaf, and labelled utterances that reach it."""
 
     @_abc_1.abstractmethod
     def Interpret(

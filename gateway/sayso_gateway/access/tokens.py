@@ -52,3 +52,9 @@ def caller_of(token: str) -> Caller | None:
 def digest_of(token: str) -> bytes:
     """A fast hash is enough, because a token is 256 random bits and cannot be guessed."""
     return hashlib.sha256(token.encode()).digest()
+
+
+def team_name(team: int) -> str:
+    with transaction(NO_TEAM) as db:
+        name: str = db.value("SELECT name FROM teams WHERE id = %(id)s", id=team)
+    return name

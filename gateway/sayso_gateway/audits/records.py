@@ -70,3 +70,8 @@ def record_answers(edit: Edit, audit: int, answers: list[Answer]) -> None:
         after[LabelKey(utterance, EVERY_OTHER_TYPE)] = Label(False, "audit", edit.revision)
     edit.save_labels(before, after)
     edit.summary = f"Audit {audit}: answered {counted(len(given), 'utterance')}"
+
+
+def latest_audit(db: Transaction) -> Audit | None:
+    last = db.value("SELECT max(id) FROM audits WHERE project_id = %(project)s")
+    return audit_views(db, last - 1, 1)[0] if last else None

@@ -9,7 +9,10 @@ from sayso_core.v1.metric_pb2 import EvaluateRequest
 from sayso_gateway.access.dependencies import InProject, PathId
 from sayso_gateway.evaluations.comparison import compare
 from sayso_gateway.evaluations.records import evaluation_view, stored_evaluation, with_texts
-from sayso_gateway.evaluations.schemas import Comparison, Evaluation, LogEntry
+from sayso_gateway.evaluations.relabelling import relabel
+from sayso_gateway.evaluations.schemas import Comparison, Evaluation, LogEntry, Relabelling
+from sayso_gateway.history.editing import Editing
+from sayso_gateway.history.schemas import Change
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.paging import Limit, Paging
@@ -70,6 +73,12 @@ def read_log(
         )
         entries = [LogEntry(**row) for row in with_texts(db, rows)]
     return Page.of(entries, page.limit, lambda entry: getattr(entry, order))
+
+
+@router.put("/evaluations/{evaluation}/log/{key}/types")
+def fix_label(editor: Editing, evaluation: PathId, key: PathId, request: Relabelling) -> Change:
+    """Give every utterance of a row of the log these types, in place of those that it has."""
+    return editor.apply("label", lambda edit: relabel(edit, evaluation, key, request.types))
 
 
 @router.get("/evaluations/{evaluation}/comparison/{other}")

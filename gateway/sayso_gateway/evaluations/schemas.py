@@ -4,7 +4,7 @@ from pydantic import Field, computed_field
 
 from sayso_core.models.schemas import Report, TypeScore
 from sayso_gateway.models.schemas import TypeChanges
-from sayso_gateway.wire import Reply
+from sayso_gateway.wire import Id, Reply, Request
 
 
 class Evaluation(Report):
@@ -42,6 +42,10 @@ class LogEntry(Reply):
         if self.truth_probability is None or self.rival_probability is None:
             return None
         return self.truth_probability - self.rival_probability
+
+
+class Relabelling(Request):
+    types: list[Id] = Field(max_length=100, description="All that apply; empty if none does.")
 
 
 class TypeComparison(Reply):

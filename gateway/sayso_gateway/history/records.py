@@ -85,12 +85,18 @@ def by_other_authors(db: Transaction, revisions: Collection[int], author: str) -
     return {revision for (revision,) in rows}
 
 
-def former_names(db: Transaction, types: Types) -> list[tuple[str, int]]:
-    """Past names, oldest first, each with the live type that it was renamed or merged into."""
+def heirs_of_merged(db: Transaction) -> dict[int, int]:
+    """For each absorbed type, the one that it ended up in, which may since have been deleted."""
     merges = db.all(Change, f"{CHANGES} AND kind = 'merge' AND undone_by IS NULL ORDER BY revision")
     heirs: dict[int, int] = {}
     for change in reversed(merges):
         heirs |= {gone: heirs.get(heir, heir) for gone, heir in change.effect.merged.items()}
+    return heirs
+
+
+def former_names(db: Transaction, types: Types) -> list[tuple[str, int]]:
+    """Past names, oldest first, each with the live type that it was renamed or merged into."""
+    heirs = heirs_of_merged(db)
     rows = db.execute("SELECT name, id FROM types WHERE project_id = %(project)s ORDER BY added_in")
     named = ((name, id_ if id_ in types else heirs.get(id_)) for name, id_ in rows)
     return [(name, id_) for name, id_ in named if id_ and id_ in types]

@@ -3,7 +3,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from sayso_gateway.exports.schemas import ExportedFile
 from sayso_gateway.imports.schemas import ImportOutcome
+from sayso_gateway.rules.schemas import RulePreview
 from sayso_gateway.wire import Reply
 
 
@@ -28,7 +30,9 @@ class JobResult(Reply):
     clustering: int | None = None
     version: int | None = None
     evaluation: int | None = None
+    preview: RulePreview | None = None
     predictions: PredictedFile | None = None
+    export: ExportedFile | None = None
     tree_reused: bool | None = Field(None, description="The clustering is a cut of a kept tree.")
 
 

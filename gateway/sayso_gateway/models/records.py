@@ -33,6 +33,33 @@ def model_view(db: Transaction, version: int | None) -> Model:
     raise no_such_version(db, version)
 
 
+def newest_models(db: Transaction, before: int, limit: int) -> list[Model]:
+    """Those before a version or, given 0, the newest of all."""
+    return db.all(
+        Model,
+        f"""
+        {MODELS} AND (%(before)s = 0 OR version < %(before)s) ORDER BY version DESC LIMIT %(limit)s
+        """,
+        before=before,
+        limit=limit,
+    )
+
+
+def version_kinds(db: Transaction) -> dict[int, str]:
+    """The kind of every version, newest first."""
+    rows = db.execute(
+        """
+        SELECT version, settings ->> 'kind' FROM model_versions
+        WHERE project_id = %(project)s ORDER BY version DESC
+        """
+    )
+    return dict(rows.fetchall())
+
+
+def production_model(db: Transaction) -> Model | None:
+    return db.first(Model, f"{MODELS} AND version = {PRODUCTION}")
+
+
 def no_such_version(db: Transaction, version: int | None) -> NotFoundError | ConflictError:
     if not db.value("SELECT id FROM projects WHERE id = %(project)s"):
         return NotFoundError(f"Your team has no project {db.scope.project}.")

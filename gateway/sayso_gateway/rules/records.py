@@ -4,6 +4,12 @@ from sayso_core.database import Transaction
 from sayso_core.rpc import stubs
 from sayso_core.rules import RuleSet
 from sayso_core.v1.reducer_pb2 import DefaultRulesRequest
+from sayso_gateway.rules.schemas import RuleVersion
+
+VERSIONS = """
+    SELECT version, digest, language, edited, author, created_at FROM rule_sets
+    WHERE project_id = %(project)s
+"""
 
 
 def built_in_rules(language: str) -> RuleSet:
@@ -26,4 +32,14 @@ def add_version(db: Transaction, rules: RuleSet, author: str, *, edited: bool) -
         edited=edited,
         rules=rules.model_dump_json(),
         author=author,
+    )
+
+
+def newest_versions(db: Transaction, before: int, limit: int) -> list[RuleVersion]:
+    """Those before a version or, given 0, the newest of all."""
+    return db.all(
+        RuleVersion,
+        f"{VERSIONS} AND version <= coalesce(%(last)s, version) ORDER BY 1 DESC LIMIT %(limit)s",
+        last=before - 1 if before else None,
+        limit=limit,
     )

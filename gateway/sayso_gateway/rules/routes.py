@@ -14,11 +14,12 @@ from sayso_gateway.families.records import queue_reduction
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.paging import Paging
-from sayso_gateway.rules.records import add_version, built_in_rules
+from sayso_gateway.rules.records import VERSIONS, add_version, built_in_rules
 from sayso_gateway.rules.schemas import (
     Analyses,
     Analysis,
     AnalysisRequest,
+    DraftRules,
     NewLanguage,
     NewRules,
     Rules,
@@ -44,11 +45,7 @@ def list_rule_versions(scope: InProject, page: Paging) -> Page[RuleVersion]:
     with transaction(scope) as db:
         versions = db.all(
             RuleVersion,
-            """
-            SELECT version, digest, language, edited, author, created_at FROM rule_sets
-            WHERE project_id = %(project)s AND version > %(after)s
-            ORDER BY version LIMIT %(limit)s + 1
-            """,
+            f"{VERSIONS} AND version > %(after)s ORDER BY version LIMIT %(limit)s + 1",
             **vars(page),
         )
     return Page.of(versions, page.limit, lambda rules: rules.version)
@@ -69,6 +66,16 @@ def set_rules(scope: InProject, caller: SignedIn, new: NewRules) -> Job:
                 )
             add_version(db, new.rules, caller.name, edited=True)
     return job_view(scope, queue_reduction(scope))
+
+
+@router.post("/rules/preview", status_code=202)
+def preview_rules(scope: InProject, draft: DraftRules) -> Job:
+    """Which families would merge, and which would split, under these rules. Nothing is saved."""
+    request = reducer_pb2.PreviewRequest(
+        scope=stubs.scope_message(scope),
+        draft=reducer_pb2.Rules(json=draft.rules.model_dump_json()),
+    )
+    return job_view(scope, stubs.reducer().Preview(request).id)
 
 
 @router.post("/rules/from-spans", status_code=202)

@@ -31,6 +31,30 @@ class NewRules(Request):
     )
 
 
+class DraftRules(Request):
+    rules: RuleSet
+
+
+class FamilyPart(Reply):
+    text: str = Field(description="Its most frequent wording.")
+    count: int
+
+
+class FamilyChange(Reply):
+    parts: list[FamilyPart] = Field(description="The largest.")
+    size: int = Field(description="The number of all its parts.")
+    utterances: int
+
+
+class RulePreview(Reply):
+    families_before: int
+    families_after: int
+    merging: int = Field(description="New families that would draw on several present ones.")
+    splitting: int = Field(description="Present families that would come apart.")
+    merges: list[FamilyChange] = Field(description="The largest.")
+    splits: list[FamilyChange]
+
+
 class NewLanguage(Request):
     language: LanguageCode
 

@@ -1,5 +1,8 @@
+from typing import Annotated
+
 from fastapi import APIRouter, Response
 from psycopg.types.json import Jsonb
+from pydantic import Field
 
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
@@ -10,7 +13,17 @@ from sayso_core.rpc.messages import fields_of
 from sayso_core.v1 import sct_pb2
 from sayso_gateway.access.dependencies import InProject, PathId, SignedIn
 from sayso_gateway.predictions.calls import Predictor
-from sayso_gateway.trees.schemas import Interpretation, InterpretationRequest, TreeFormat
+from sayso_gateway.trees.schemas import (
+    Frame,
+    Interpretation,
+    InterpretationRequest,
+    Outline,
+    Rule,
+    TreeFormat,
+)
+from sayso_gateway.wire import MAX_ID
+
+Position = Annotated[int, Field(ge=0, le=MAX_ID)]
 
 MEDIA_TYPES: dict[TreeFormat, str] = {
     "text": "text/plain",
@@ -34,17 +47,35 @@ def export_trees(
     return Response(stubs.sct().Export(request).content, media_type=MEDIA_TYPES[format])
 
 
+@router.get("/models/{version}/trees/{tree}")
+def get_outline(
+    scope: InProject, version: PathId, tree: Position, matcher: bool = False
+) -> Outline:
+    """One tree, numbered from 0, as a list of branches."""
+    return Outline(**fields_of(stubs.sct().Outline(_tree_request(scope, version, tree, matcher))))
+
+
+@router.get("/models/{version}/trees/{tree}/leaves/{leaf}")
+def get_rule(
+    scope: InProject, version: PathId, tree: Position, leaf: Position, matcher: bool = False
+) -> Rule:
+    """The questions that lead to a leaf, and labelled utterances that reach it."""
+    request = sct_pb2.RuleRequest(tree=_tree_request(scope, version, tree, matcher), leaf=leaf)
+    return Rule(**fields_of(stubs.sct().ReadRule(request)))
+
+
 @router.post("/interpret")
 def interpret(caller: SignedIn, project: PathId, request: InterpretationRequest) -> Interpretation:
     """The frame of a sentence, or of the first of a recogniser's hypotheses that has one."""
     scope = Scope(caller.team, project)
     version = _tree_version(scope, request.version, matcher=True)
+    previous = request.previous and request.previous.model_dump(include=set(Frame.model_fields))
     frame = stubs.sct().Interpret(
         sct_pb2.InterpretRequest(
             scope=stubs.scope_message(scope),
             version=version,
             n_best=request.n_best,
-            previous=sct_pb2.Frame(**request.previous.model_dump()) if request.previous else None,
+            previous=sct_pb2.Frame(**previous) if previous else None,
             metarules=request.metarules.model_dump_json() if request.metarules else None,
         )
     )
@@ -71,6 +102,13 @@ def set_metarules(scope: InProject, caller: SignedIn, rules: Metarules) -> Metar
             author=caller.name,
         )
     return rules
+
+
+def _tree_request(scope: Scope, version: int, tree: int, matcher: bool) -> sct_pb2.TreeRequest:
+    _tree_version(scope, version, matcher=matcher)
+    return sct_pb2.TreeRequest(
+        scope=stubs.scope_message(scope), version=version, tree=tree, matcher=matcher
+    )
 
 
 def _tree_version(scope: Scope, version: int | None, *, matcher: bool) -> int:

@@ -1,12 +1,54 @@
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field, computed_field
 
 from sayso_core.metarules import Metarules
-from sayso_gateway.rules.schemas import Text
+from sayso_gateway.predictions.schemas import Step
+from sayso_gateway.rules.schemas import Text, Token
 from sayso_gateway.wire import MAX_ID, Id, Reply, Request
 
 TreeFormat = Literal["text", "json", "svg", "regex"]
+
+
+class Branch(Reply):
+    """Where a yes to a question leads. A no leads to the next branch of the same depth."""
+
+    depth: int = Field(description="The yeses above it.")
+    question: str | None = Field(description="Null for the branch that takes all the rest.")
+    leaf: int | None = Field(description="Null, like the fields below, if more questions follow.")
+    answer: str | None
+    agree: int | None = Field(description="The training sentences here that had the answer.")
+    total: int | None
+
+
+class Outline(Reply):
+    titles: list[str] = Field(description="Of this tree and its fellows, by number.")
+    branches: list[Branch]
+
+    def leaf_after(self, path: Iterable[Step]) -> int | None:
+        """The leaf at the end of a prediction's path through this tree."""
+        at = 0
+        for step in path:
+            depth = self.branches[at].depth
+            if step.answer and self.branches[at].leaf is not None:
+                break
+            at += 1
+            while not step.answer and self.branches[at].depth > depth:
+                at += 1
+        return self.branches[at].leaf
+
+
+class RuleExample(Reply):
+    text: str
+    count: int
+    types: list[str] = Field(description="Its labels when the version was trained.")
+    matched: list[Token] = Field(description="What gave the yeses; in a role tree, the phrase.")
+
+
+class Rule(Reply):
+    path: list[Step]
+    examples: list[RuleExample] = Field(description="The most frequent that reach the leaf.")
 
 
 class Constraint(Reply):

@@ -41,6 +41,11 @@ class Reducer(ReducerServicer):
     def Reduce(self, request: messages.ReduceRequest, _: object) -> JobReference:
         return JobReference(id=queue.submit(scope_of(request.scope), "reduce", after=request.after))
 
+    def Preview(self, request: messages.PreviewRequest, _: object) -> JobReference:
+        loaded.analyzer(request.draft.json)  # bad rules are refused now, and not by the job
+        arguments = {"rules": request.draft.json}
+        return JobReference(id=queue.submit(scope_of(request.scope), "preview-rules", arguments))
+
 
 def add_to(server: grpc.Server) -> None:
     add_ReducerServicer_to_server(Reducer(), server)

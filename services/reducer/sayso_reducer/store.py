@@ -34,6 +34,21 @@ def unreduced_utterances(db: Transaction, after_id: int) -> list[Utterance]:
     return [Utterance(*row) for row in rows]
 
 
+def wordings(db: Transaction, reduction_id: int) -> list[tuple[str, int, int]]:
+    """Each distinct text of a reduction, with its number of utterances and its family."""
+    return db.execute(
+        """
+        SELECT text, count, family_id FROM utterances JOIN (
+            SELECT min(utterance_id) AS id, count(*), family_id FROM members
+            WHERE project_id = %(project)s AND reduction_id = %(reduction)s
+            GROUP BY family_id, text_key
+        ) firsts USING (id)
+        WHERE project_id = %(project)s
+        """,
+        reduction=reduction_id,
+    ).fetchall()
+
+
 def existing_families(db: Transaction, reduction_id: int, keys: Collection[int]) -> dict[int, int]:
     """The ids of the families that the reduction already has among `keys`, by key."""
     rows = db.execute(

@@ -1,7 +1,8 @@
-"""The reducer's job: bring a project's families and vectors up to date."""
+"""The reducer's jobs: bring a project's families and vectors up to date, and preview rules."""
 
 import itertools
 from collections import Counter
+from dataclasses import asdict
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from sayso_reducer import loaded, store
 from sayso_reducer.analysis import Reduced
 from sayso_reducer.encoder import REVISION
 from sayso_reducer.grouping import Grouping, group
+from sayso_reducer.regrouping import Wording, regroup
 
 VECTORS_A_CHUNK = 4096
 
@@ -87,4 +89,19 @@ def _encode(job: Attempt, texts: list[str]) -> None:
             store.add_vectors(db, REVISION, keys, vectors)
 
 
-TASKS: dict[str, Task] = {"reduce": reduce}
+def preview_rules(job: Attempt) -> None:
+    """Compare the present families with those under draft rules."""
+    analyzer = loaded.analyzer(job.claim.arguments["rules"])
+    with transaction(job.scope, snapshot=True) as db:
+        reduction = latest_reduction(db)
+        present = store.wordings(db, reduction.id) if reduction else []
+    wordings = []
+    for done, (text, count, family) in enumerate(present):
+        job.report("Trying the rules", done, len(present))
+        wordings.append(Wording(text, count, family, analyzer.reduce(text).family))
+    preview = asdict(regroup(wordings))
+    with job.finishing():
+        job.result["preview"] = preview
+
+
+TASKS: dict[str, Task] = {"reduce": reduce, "preview-rules": preview_rules}

@@ -29,9 +29,12 @@ def sentences_of(read: Read) -> list[Sentence]:
 
 
 def annotated_sentences(
-    reader: Reader, source: LabelSource, progress: Progress = no_progress
+    reader: Reader, source: LabelSource, progress: Progress = no_progress, most: int | None = None
 ) -> list[Annotated]:
-    """Every utterance with a type or an annotation. Its types are its displayed attributes."""
+    """Every utterance with a type or an annotation. Its types are its displayed attributes.
+
+    With `most`, only that many distinct ones, the most frequent first.
+    """
     with transaction(reader.scope, snapshot=True) as db:
         types, verdicts = training_verdicts(db, source)
         annotations = annotations_where(db, AT_REVISION, revision=source.label_revision)
@@ -47,6 +50,8 @@ def annotated_sentences(
         (text, attributes.get(id_), *annotations.get(id_, NOT_ANNOTATED)[:2])
         for id_, text in texts.items()
     )
+    if most:
+        counts = Counter(dict(counts.most_common(most)))
     read = reader.read([text for text, *_ in counts], progress)
     return [
         Annotated(sentence, names, spans, dependent, key_of(analysis.family_key), count)

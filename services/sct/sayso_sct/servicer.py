@@ -1,11 +1,12 @@
 """The sct service's gRPC methods."""
 
 from dataclasses import asdict
+from functools import lru_cache
 
 import grpc
 
-from sayso_core.database import transaction
-from sayso_core.errors import ConflictError
+from sayso_core.database import Scope, transaction
+from sayso_core.errors import ConflictError, NotFoundError
 from sayso_core.metarules import Metarules
 from sayso_core.models.reading import Reader
 from sayso_core.models.serving import Models
@@ -20,7 +21,8 @@ from sayso_core.v1.common_pb2 import JobReference
 from sayso_core.v1.models_pb2 import PredictReply, PredictRequest, TrainRequest
 from sayso_core.v1.reducer_pb2 import Rules
 from sayso_core.v1.sct_pb2_grpc import SctServicer, add_SctServicer_to_server
-from sayso_sct import drawing, export
+from sayso_sct import drawing, export, walking
+from sayso_sct.annotations import Annotated
 from sayso_sct.corpus import annotated_sentences, sentences_of
 from sayso_sct.frames import Clause, Constraint, Frame
 from sayso_sct.learner import TreeLearner, Trees
@@ -34,10 +36,15 @@ EXPORTERS = {
     "regex": export.to_regexes,
 }
 
+MOST_EXAMPLES = 20_000  # parsed and held for a version, to show at its leaves
+
 
 class Sct(SctServicer):
     def __init__(self) -> None:
         self._models = Models(TreeLearner())
+        # A version never changes, and someone who walks its tree asks again at every step.
+        self._outline = lru_cache(maxsize=16)(self._read_outline)
+        self._labelled = lru_cache(maxsize=2)(self._read_labelled)
 
     def Train(self, request: TrainRequest, _: object) -> JobReference:
         return queue_training(request)
@@ -46,12 +53,19 @@ class Sct(SctServicer):
         return self._models.predict(request)
 
     def Export(self, request: messages.ExportRequest, _: object) -> messages.ExportReply:
-        served = self._models.get(scope_of(request.scope), request.version)
-        if request.matcher:
-            trees = _matcher(served.model).titled()
-        else:
-            trees = served.model.intents.titled([each.name for each in served.version.types])
+        trees = self._titled(scope_of(request.scope), request.version, request.matcher)
         return messages.ExportReply(content=EXPORTERS[request.format](trees))
+
+    def Outline(self, request: messages.TreeRequest, _: object) -> messages.OutlineReply:
+        return self._outline(
+            scope_of(request.scope), request.version, request.matcher, request.tree
+        )
+
+    def ReadRule(self, request: messages.RuleRequest, _: object) -> messages.Rule:
+        asked, scope = request.tree, scope_of(request.tree.scope)
+        titled = _one_of(self._titled(scope, asked.version, asked.matcher), asked.tree)
+        matcher = self._models.get(scope, asked.version).model.matcher if asked.matcher else None
+        return walking.rule(titled, request.leaf, self._labelled(scope, asked.version), matcher)
 
     def Interpret(self, request: messages.InterpretRequest, _: object) -> messages.Frame:
         served = self._models.get(scope_of(request.scope), request.version)
@@ -73,9 +87,33 @@ class Sct(SctServicer):
             raise ConflictError("No utterance has a span. Import a file of BIO tags, or mark some.")
         return Rules(json=with_span_grammars(rules, annotated).model_dump_json())
 
+    def _titled(self, scope: Scope, version: int, matcher: bool) -> list[export.Titled]:
+        served = self._models.get(scope, version)
+        if matcher:
+            return _matcher(served.model).titled()
+        return served.model.intents.titled([each.name for each in served.version.types])
+
+    def _read_outline(
+        self, scope: Scope, version: int, matcher: bool, tree: int
+    ) -> messages.OutlineReply:
+        trees = self._titled(scope, version, matcher)
+        return messages.OutlineReply(
+            titles=[each.title for each in trees], branches=walking.branches(_one_of(trees, tree))
+        )
+
+    def _read_labelled(self, scope: Scope, version: int) -> list[Annotated]:
+        served = self._models.get(scope, version)
+        return annotated_sentences(served.reader, served.version, most=MOST_EXAMPLES)
+
 
 def add_to(server: grpc.Server) -> None:
     add_SctServicer_to_server(Sct(), server)
+
+
+def _one_of(trees: list[export.Titled], number: int) -> export.Titled:
+    if not 0 <= number < len(trees):
+        raise NotFoundError(f"There is no tree {number}. They run from 0 to {len(trees) - 1}.")
+    return trees[number]
 
 
 def _matcher(model: Trees) -> Matcher:
