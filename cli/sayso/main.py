@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from sayso.commands import importing, metric, mine, models, operate, projects, rules, trees
+from sayso.commands import export, importing, metric, mine, models, operate, projects, rules, trees
 from sayso.commands.terminal import plain
 from sayso_core.errors import SaysoError, explain_invalid_fields
 
@@ -19,7 +19,7 @@ def build_parser() -> ArgumentParser:
         epilog="Without SAYSO_URL, commands use the local stack, and start it if need be.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (mine, importing, models, metric, trees, projects, rules, operate):
+    for module in (mine, importing, models, metric, export, trees, projects, rules, operate):
         module.register(commands)
     return parser
 

@@ -15,6 +15,7 @@ ROLES = ("gateway", *SERVICES, "worker")
 TASK_MODULES = (
     "sayso_gateway.imports.tasks",
     "sayso_gateway.predictions.tasks",
+    "sayso_gateway.exports.tasks",
     "sayso_gateway.evaluations.tasks",
     "sayso_metric.tasks",
     "sayso_sct.tasks",

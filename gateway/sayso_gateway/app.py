@@ -20,6 +20,7 @@ from sayso_gateway.jobs import endings
 from sayso_gateway.jobs import routes as jobs
 from sayso_gateway.labels import routes as labels
 from sayso_gateway.models import routes as models
+from sayso_gateway.overview import routes as overview
 from sayso_gateway.predictions import routes as predictions
 from sayso_gateway.problems import MEDIA_TYPE, handle_errors
 from sayso_gateway.projects import routes as projects
@@ -40,6 +41,7 @@ FEATURES = [
     labels,
     history,
     feedback,
+    overview,
     models,
     predictions,
     evaluations,

@@ -1,1 +1,1 @@
-"""A clustering as CSV files and as a report."""
+"""What leaves a project: a clustering's files, the reports, and utterances with their types."""

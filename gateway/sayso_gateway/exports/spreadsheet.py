@@ -30,6 +30,10 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def header_with(own: list[str], imported: list[str]) -> list[str]:
+    return [as_text(name) for name in names_beside(own, imported)]
+
+
+def names_beside(own: list[str], imported: list[str]) -> list[str]:
     """Sayso's columns keep their names; an imported one of the same name gets `input_` in front."""
     header = list(own)
     taken = {name.casefold() for name in own + imported}
@@ -38,5 +42,5 @@ def header_with(own: list[str], imported: list[str]) -> list[str]:
             while name.casefold() in taken:
                 name = f"input_{name}"
             taken.add(name.casefold())
-        header.append(as_text(name))
+        header.append(name)
     return header

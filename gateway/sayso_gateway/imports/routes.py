@@ -5,13 +5,18 @@ from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
 from sayso_core import files
+from sayso_core.clustering import ClusteringSettings
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import InvalidInputError
 from sayso_core.jobs import queue
-from sayso_gateway.access.dependencies import InProject, SignedIn
+from sayso_core.records.clusterings import find_clustering
+from sayso_gateway.access.dependencies import InProject, PathId, SignedIn
+from sayso_gateway.clusters.records import queue_clustering
 from sayso_gateway.families.records import queue_reduction
+from sayso_gateway.imports import previews
+from sayso_gateway.imports.reading.options import ImportOptions
 from sayso_gateway.imports.records import IMPORTS
-from sayso_gateway.imports.schemas import Import, NewImport, Upload
+from sayso_gateway.imports.schemas import Import, NewImport, Preview, Upload
 from sayso_gateway.imports.uploads import LIFETIME
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
@@ -39,14 +44,26 @@ async def upload(scope: InProject, request: Request, name: FileName = "upload") 
         return await run_in_threadpool(_save, scope, name, body)
 
 
+@router.post("/uploads/{upload}/preview")
+def preview_upload(
+    scope: InProject, upload: PathId, options: ImportOptions | None = None
+) -> Preview:
+    """How an import with these options would read the file's first rows, or why it would not."""
+    return previews.preview(scope, upload, options or ImportOptions())
+
+
 @router.post("/imports", status_code=202)
 def start_import(scope: InProject, caller: SignedIn, new: NewImport) -> Job:
     """Import uploads, all or none of them, and then find their families."""
     with transaction(scope) as db:
         for upload_id in new.uploads:
             files.find(db, upload_id)
+        last = find_clustering(db)
     importing = queue.submit(scope, "import", {"author": caller.name, "request": new.model_dump()})
-    return job_view(scope, queue_reduction(scope, after=[importing]))
+    job = queue_reduction(scope, after=[importing])
+    if new.cluster:
+        job = queue_clustering(scope, last.settings if last else ClusteringSettings(), after=job)
+    return job_view(scope, job)
 
 
 @router.get("/imports")

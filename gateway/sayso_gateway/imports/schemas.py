@@ -17,6 +17,7 @@ class Upload(Reply):
 class NewImport(Request):
     uploads: list[Id] = Field(min_length=1, max_length=MAX_FILES)
     options: ImportOptions = Field(default_factory=ImportOptions)
+    cluster: bool = Field(False, description="Go on to cluster, with the last settings used.")
 
 
 class Layout(Reply):
@@ -44,3 +45,48 @@ class Import(Reply):
 
 class ImportOutcome(Import):
     repeated: bool = Field(description="The project already held this file, so nothing was added.")
+
+
+class Column(Reply):
+    name: str
+    distinct: int = Field(description="Its different values, blanks aside.")
+    values: dict[str, int] = Field(description="The most frequent ones, with their rows.")
+
+
+class PreviewRow(Reply):
+    row: int
+    cells: list[str] = Field(description="One for each column. Long ones are cut short.")
+    speaker: str | None = None
+    is_customer: bool = True
+
+
+class Speaker(Reply):
+    name: str
+    is_customer: bool
+    turns: int
+
+
+class Refusal(Reply):
+    """Why an import with these options would be refused."""
+
+    detail: str
+    option: str | None = Field(None, description="The option that settles an ambiguity.")
+    choices: list[str] = Field(
+        default_factory=list, description="Its likely values; for `header`, the row in doubt."
+    )
+
+
+class Preview(Reply):
+    """How an upload would be read. Counts are of its first rows, unless `whole`."""
+
+    upload: Upload
+    problem: Refusal | None = None
+    layout: Layout | None = None
+    columns: list[Column] = Field(default_factory=list)
+    rows: list[PreviewRow] = Field(default_factory=list, description="The first rows, or turns.")
+    speakers: list[Speaker] = Field(default_factory=list)
+    utterances: int = 0
+    other_turns: int = 0
+    skipped: dict[str, int] = Field(default_factory=dict)
+    whole: bool = False
+    repeated: bool = Field(False, description="The project already holds this file.")

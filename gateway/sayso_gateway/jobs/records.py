@@ -33,3 +33,21 @@ def latest_jobs(db: Transaction, before: int, limit: int) -> list[Job]:
         before=before,
         limit=limit,
     )
+
+
+def latest_job(scope: Scope, *kinds: str) -> Job | None:
+    """The project's newest job of these kinds, which for a pipeline is its last step."""
+    with transaction(scope) as db:
+        return db.first(
+            Job,
+            f"""
+            {OWN_JOBS} AND project_id = %(project)s AND kind = ANY(%(kinds)s)
+            ORDER BY id DESC LIMIT 1
+            """,
+            kinds=list(kinds),
+        )
+
+
+def latest_mining(scope: Scope) -> Job | None:
+    """The last step of the newest import, reduction or clustering."""
+    return latest_job(scope, "import", "reduce", "cluster")

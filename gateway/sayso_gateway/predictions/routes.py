@@ -1,18 +1,25 @@
 from collections.abc import Iterator
 
 from fastapi import APIRouter, Response
+from fastapi.responses import StreamingResponse
 
 from sayso_core import files
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ForbiddenError, NotFoundError
 from sayso_core.jobs import queue
 from sayso_gateway.access.dependencies import InProject, PathId, SignedIn
-from sayso_gateway.exports.spreadsheet import CsvResponse
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.predictions.calls import Predictor
 from sayso_gateway.predictions.schemas import FilePredictionRequest, PredictionRequest, Predictions
 from sayso_gateway.predictions.tasks import FILE_NAME
+
+DOWNLOADS = {
+    FILE_NAME: "text/csv",
+    "types.csv": "text/csv",
+    "types.jsonl": "application/jsonl",
+    "types.xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 router = APIRouter(prefix="/projects/{project}", tags=["predictions"])
 
@@ -38,12 +45,12 @@ def predict_file(scope: InProject, request: FilePredictionRequest) -> Job:
     return job_view(scope, queue.submit(scope, "predict", pinned))
 
 
-@router.get("/downloads/{download}", response_class=CsvResponse)
+@router.get("/downloads/{download}", response_class=StreamingResponse)
 def download(scope: InProject, download: PathId) -> Response:
     """The file that a job made."""
     with transaction(scope) as db:
         file = files.find(db, download)
-    if file.name != FILE_NAME:
+    if file.name not in DOWNLOADS:
         raise NotFoundError(f"The project has no download {download}.")
 
     def chunks() -> Iterator[bytes]:
@@ -52,4 +59,8 @@ def download(scope: InProject, download: PathId) -> Response:
                 chunk = files.chunk_of(db, file, position)
             yield chunk
 
-    return CsvResponse(chunks(), headers={"Content-Length": str(file.size)})
+    headers = {
+        "Content-Length": str(file.size),
+        "Content-Disposition": f'attachment; filename="{file.name}"',
+    }
+    return StreamingResponse(chunks(), headers=headers, media_type=DOWNLOADS[file.name])

@@ -78,6 +78,20 @@ def reach_of_taxonomy(space: Callable[[], Space], labels: LabelState) -> Reach:
     return Reach(unfound, 1 - missed)
 
 
+def chances_of_type(
+    space: Callable[[], Space], labels: LabelState, type_id: int
+) -> NDArray[np.float32]:
+    """Each utterance's chance of being of the type. They add up to labelled plus unfound."""
+    judgements = labels.judgements(type_id)
+    chances = np.zeros(len(labels.family_of), np.float32)
+    if len(judgements.accepted):
+        estimate = estimate_unfound(space(), judgements, fit(space(), judgements))
+        chances = estimate.membership[labels.family_of]
+    chances[labels.rejected(type_id)] = 0
+    chances[labels.accepted(type_id)] = 1
+    return chances
+
+
 def divide_traffic(labels: LabelState, reach: Reach, groups: list[Group]) -> Traffic:
     """An unlabelled utterance is small talk if its cluster is, and else unfound or uncovered."""
     waiting = labels.by_family(~(labels.typed | labels.none))

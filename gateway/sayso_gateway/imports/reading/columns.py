@@ -5,7 +5,7 @@ from statistics import fmean
 from sayso_core.errors import InvalidInputError
 from sayso_gateway.imports.reading import names
 from sayso_gateway.imports.reading.header import is_figure
-from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.options import AmbiguousError, ImportOptions
 from sayso_gateway.imports.reading.table import Row
 
 # Utterances average five words or more, and people's names and topics two or fewer.
@@ -98,6 +98,8 @@ def _mean_words(cells: list[str]) -> float:
 def _ambiguous(columns: list[str], found: list[int], what: str, option: str) -> InvalidInputError:
     candidates = names.listing(columns[index] for index in found)
     lead = f"could be in any of {candidates}" if found else "seem to be in no column"
-    return InvalidInputError(
-        f"The {what} {lead}. Choose with {option}; the columns are {names.listing(columns)}."
+    return AmbiguousError(
+        f"The {what} {lead}. Choose with {option}; the columns are {names.listing(columns)}.",
+        option.removeprefix("--").replace("-", "_"),
+        [columns[index] for index in found] or columns,
     )

@@ -11,16 +11,16 @@ from sayso_gateway.imports.reading.options import ImportOptions
 from sayso_gateway.imports.reading.table import Skipped, Table
 from sayso_gateway.imports.reading.unpacking import first_bytes, refuse_foreign
 
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 # A bracket alone is not enough: transcripts begin with "[noise]", "[00:01]" or "{F uh}".
-_JSON_START = re.compile(r'\s*(?:(?:\[\s*)*\{\s*["}]|(?:\[\s*)+"|\[\s*\]\s*$|\[\s*\[\s*\d+\s*,)')
+JSON_START = re.compile(r'\s*(?:(?:\[\s*)*\{\s*["}]|(?:\[\s*)+"|\[\s*\]\s*$|\[\s*\[\s*\d+\s*,)')
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
 def read_table(file: BinaryIO, name: str, options: ImportOptions, skipped: Skipped) -> Table:
     """Open an unpacked file as a table. Its name only settles what its content leaves open."""
     start = first_bytes(file)
-    if start.startswith(_ZIP):
+    if start.startswith(ZIP):
         # openpyxl takes longer to import than most CSV files take to read.
         from sayso_gateway.imports.reading.workbook import read_workbook
 
@@ -31,6 +31,6 @@ def read_table(file: BinaryIO, name: str, options: ImportOptions, skipped: Skipp
     suffix = PurePath(name.lower().removesuffix(".gz")).suffix
     head = next(text.blocks(), "")
     named_json = suffix in _JSON_SUFFIXES and re.search(r'(?m)^\s?[\[{]|\A\s*".*"\s*$', head)
-    if options.delimiter is None and (named_json or _JSON_START.match(head)):
+    if options.delimiter is None and (named_json or JSON_START.match(head)):
         return read_json(text, options, skipped)
     return read_delimited(text, suffix, options, skipped)

@@ -7,7 +7,7 @@ from statistics import median, mode
 
 from sayso_core.errors import InvalidInputError
 from sayso_gateway.imports.reading import names
-from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.options import AmbiguousError, ImportOptions
 from sayso_gateway.imports.reading.ragged import narrowed, regular
 from sayso_gateway.imports.reading.table import (
     Row,
@@ -128,9 +128,11 @@ def _find_start(sample: list[Row], options: ImportOptions) -> tuple[int, bool]:
 
 
 def _header_or_not(row: Row) -> InvalidInputError:
-    return InvalidInputError(
+    return AmbiguousError(
         f"Row {row[0]:,} ({names.listing(row[1])}) could be a header or an utterance. "
-        "Say which with --header or --no-header."
+        "Say which with --header or --no-header.",
+        "header",
+        row[1],
     )
 
 

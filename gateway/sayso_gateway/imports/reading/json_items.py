@@ -10,6 +10,7 @@ from sayso_gateway.imports.reading.bio import is_bio
 from sayso_gateway.imports.reading.decoding import TextFile
 from sayso_gateway.imports.reading.json_cursor import Json, JsonCursor, too_deep
 from sayso_gateway.imports.reading.limits import MAX_COLUMNS, MAX_NESTING
+from sayso_gateway.imports.reading.options import AmbiguousError
 from sayso_gateway.imports.reading.table import Skipped, check_size
 
 # A line number in JSON Lines, or a place in an array from 1, and the value.
@@ -142,8 +143,10 @@ def _choose_array(text: TextFile, declared: str | None, skipped: Skipped) -> str
             'of objects, such as [{"text": "..."}].'
         )
     if len(chosen) != 1 or len(sizes) > MAX_COLUMNS:
-        raise InvalidInputError(
-            f"The JSON object holds the arrays {names.listing(sizes)}. Choose one with --sheet."
+        raise AmbiguousError(
+            f"The JSON object holds the arrays {names.listing(sizes)}. Choose one with --sheet.",
+            "sheet",
+            sizes,
         )
     if declared is None:
         for path in sizes.keys() - chosen:

@@ -1,11 +1,23 @@
 """What a user may declare about a file. Whatever is left out is worked out from the file."""
 
 import io
+from collections.abc import Iterable
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from sayso_core.errors import InvalidInputError
+
 ONE_COLUMN = "none"
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
+
+
+class AmbiguousError(InvalidInputError):
+    """The file leaves something open, which `option` settles with one of `choices`."""
+
+    def __init__(self, message: str, option: str = "", choices: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.option = option
+        self.choices = list(choices)
 
 
 class ImportOptions(BaseModel):

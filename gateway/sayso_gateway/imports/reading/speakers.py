@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from sayso_core.errors import InvalidInputError
 from sayso_gateway.imports.reading import names
+from sayso_gateway.imports.reading.options import AmbiguousError
 
 CUSTOMER_WORDS = names.word_set(
     "customer cust caller client user enduser visitor guest member consumer patient human "
@@ -89,7 +90,10 @@ def find_cast(conversations: list[list[str]], declared: list[str] | None) -> Cas
 
 def cannot_tell(speakers: Iterable[str]) -> InvalidInputError:
     """The error for speakers of whom none is known to be the customer."""
-    return InvalidInputError(
+    speakers = list(speakers)
+    return AmbiguousError(
         f"Cannot tell which speaker is the customer among {names.listing(speakers)}. Name the "
-        "customer with --customer or, if these are not conversations, pass --speaker-column ''."
+        "customer with --customer or, if these are not conversations, pass --speaker-column ''.",
+        "customer",
+        speakers,
     )

@@ -14,7 +14,7 @@ from sayso_gateway.imports.reading.limits import MAX_FILE_BYTES, MAX_UNPACKED_BY
 
 SAVE_AS = "Save the utterances as CSV, xlsx, JSON or plain text."
 
-_GZIP = b"\x1f\x8b"
+GZIP = b"\x1f\x8b"
 _FOREIGN = {
     rb"\xd0\xcf\x11\xe0": "an old Office file (.xls or .doc), or a workbook with a password",
     rb"%PDF-": "a PDF document",
@@ -39,7 +39,7 @@ def unpacked(file: BinaryIO) -> Iterator[BinaryIO]:
         raise TooLargeError(
             f"The file has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}. Split or gzip it."
         )
-    if not first_bytes(file).startswith(_GZIP):
+    if not first_bytes(file).startswith(GZIP):
         yield file
         return
     with tempfile.TemporaryFile() as content:

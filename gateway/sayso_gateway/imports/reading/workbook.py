@@ -16,7 +16,7 @@ from sayso_core.errors import InvalidInputError, SaysoError, TooLargeError
 from sayso_gateway.imports.reading import limits, names
 from sayso_gateway.imports.reading.decoding import find_unstorable
 from sayso_gateway.imports.reading.header import has_text_header, table_from_grid
-from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.options import AmbiguousError, ImportOptions
 from sayso_gateway.imports.reading.table import (
     Row,
     Skipped,
@@ -56,9 +56,11 @@ def read_workbook(file: BinaryIO, options: ImportOptions, skipped: Skipped) -> T
     else:
         chosen = _sheets_with_data(sheets, options, skipped)
     if len(chosen) > 1:
-        raise InvalidInputError(
+        raise AmbiguousError(
             f"The workbook has data on several sheets: {names.listing(chosen)}. "
-            "Choose one with --sheet."
+            "Choose one with --sheet.",
+            "sheet",
+            chosen,
         )
     rows = _rows(sheets[chosen[0]]) if chosen else iter(())
     return replace(table_from_grid("xlsx", rows, options, skipped), sheet=next(iter(chosen), None))

@@ -1,0 +1,1 @@
+"""What people ask for, how that moves over time, and what to do next."""
