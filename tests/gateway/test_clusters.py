@@ -101,3 +101,22 @@ def test_degenerate_corpora_are_mined(client, write_csv, tmp_path, method, texts
     assert [(cluster.utterances, cluster.other) for cluster in project.clusters()] == expected
     utterances, *_ = project.save_results(tmp_path / "out")
     assert len(utterances.read_text().splitlines()) == 1 + len(texts)
+
+
+def test_a_clusters_labels_are_counted_as_it_stood_whatever_came_later(project, write_csv):
+    project.cluster()
+    assert [each.labelled for each in project.cluster_labels()] == [8, 7, 6]
+    for each in project.types():
+        project.delete_type(each.id)
+    assert project.cluster_labels() == []
+    project.import_files(write_csv(["text"], [["I lost my card"]]))
+    rules = project.rules().rules
+    project.set_rules(rules.model_copy(update={"fillers": (*rules.fillers, "zig")}))
+    project.create_type("rare", accept={"utterances": [1]})
+    common = project.create_type("common", accept={"utterances": [1, 2, 3, 22]})
+    [labels] = project.cluster_labels()
+    assert (labels.cluster, labels.labelled, labels.type) == (
+        project.clusters()[0].id,
+        3,
+        common.id,
+    )

@@ -54,3 +54,20 @@ def test_vectors_outlive_reductions_and_old_reductions_go(project, scope, calls_
     with transaction(scope) as db:
         assert db.value("SELECT count(*) FROM vector_chunks") == 1
         assert db.value("SELECT count(*) FROM members") == 2 * 21
+
+
+def test_a_conversation_lists_its_own_turns_in_order(project, http, write_csv):
+    rows = [("a", "agent", "hello"), ("b", "customer", "bye"), ("a", "customer", "my bill")]
+    project.import_files(write_csv(["conversation_id", "speaker", "text"], rows))
+    [turn] = [each for each in project.utterances() if each.text == "my bill"]
+    assert project.utterance(turn.id) == turn
+    assert [each.text for each in project.turns(turn.conversation_id)] == ["hello", "my bill"]
+    path = f"/v1/projects/{project.id}/conversations/{turn.conversation_id}/turns"
+    cursor = http.get(path, params={"limit": 1}).json()["next_cursor"]
+    assert [each["id"] for each in http.get(path, params={"cursor": cursor}).json()["items"]] == [
+        turn.id
+    ]
+    with pytest.raises(NotFoundError, match="no conversation 99"):
+        next(project.turns(99))
+    with pytest.raises(NotFoundError, match="no utterance 99"):
+        project.utterance(99)

@@ -114,8 +114,13 @@ class LabelState:
         is_open = ~self.mask(self.labels.get(EVERY_OTHER_TYPE, NO_LABELS).members)
         order = np.argsort(self.family_of, kind="stable")
         starts = np.concatenate([[0], np.cumsum(self.sizes)])
+        open_clones = self.by_family(is_open)
         for type_id in [*self.types, EVERY_OTHER_TYPE]:
             labels = self.labels.get(type_id, NO_LABELS)
+            # Most types have no clone waiting, which their own labels are enough to show.
+            judged, place = np.unique(self.family_of[labels.members], return_inverse=True)
+            if (open_clones[judged] == np.bincount(place, is_open[labels.members])).all():
+                continue
             offerable = self.by_family(labels.members[~labels.individual]) > 0
             if not offerable.any():
                 continue

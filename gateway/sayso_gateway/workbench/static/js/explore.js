@@ -60,7 +60,7 @@ function showChoice() {
   const [picked, strays, added] = ["pick", "stray", "add"].map((list) => chosen(list).length);
   if (byId("combine")) {
     byId("combine").disabled = !picked;
-    byId("combine").firstChild.textContent = `Make a type of ${picked ? counted(picked, "cluster") : "the ticked"} `;
+    byId("combine").textContent = `Make a type of ${picked ? counted(picked, "cluster") : "the ticked clusters"}`;
   }
   if (byId("exceptions")) {
     const families = (number, verb) => (number ? `${counted(number, "family", "families")} ${verb}. ` : "");
@@ -103,6 +103,7 @@ async function awaitJob() {
   if (!id) return;
   await followed({ id }).catch((error) => toast(error.message, { tone: "bad" }));
   await refresh();
+  if (byId("running")?.dataset.job !== id) await awaitJob();
 }
 
 function start() {

@@ -10,7 +10,6 @@ const RESERVE = 10 * BATCH_SIZE; // what can still be judged once the connection
 const MAX_PAGE = 1000;
 const PATIENCE_MS = 60_000;
 const RETRY_MS = 3000;
-const VERDICTS = { accept: "Yes", reject: "No", skip: "Skipped" };
 
 const byId = (id) => document.getElementById(id);
 const { api, here, created, type, name } = byId("grow").dataset;
@@ -27,7 +26,7 @@ let unsaved = [];
 function judge(rows, verdict) {
   rows = rows.filter((row) => row && row.verdict !== verdict && !(verdict === "skip" && row.verdict));
   if (!rows.length) return;
-  const note = `${VERDICTS[verdict]} for ${name}:\n${rows.map((row) => row.text.slice(0, 200)).join("\n")}`;
+  const note = `${verdict === "accept" ? "Yes" : "No"} for ${name}:\n${rows.map((row) => row.text.slice(0, 200)).join("\n")}`;
   const body = { [verdict]: rows.map((row) => row.family) };
   const receipt = verdict !== "skip" && send({ project: { api, created }, url: labelsUrl, body, note });
   batches.judge(rows, verdict, receipt);
@@ -144,6 +143,9 @@ shortcut("a", "Yes to the rest of the batch", (event) => event.repeat || judge(b
 shortcut("r", "No to the rest of the batch", (event) => event.repeat || judge(batches.open, "reject"));
 for (const key of ["j", "ArrowDown"]) shortcut(key, "Next candidate", () => move(1));
 for (const key of ["k", "ArrowUp"]) shortcut(key, "Previous candidate", () => move(-1));
+document.querySelectorAll("#method > label").forEach((choice, index) => {
+  shortcut(`${index + 1}`, choice.querySelector("span").textContent, () => choice.click());
+});
 
 // Nor must the second half of a double click, which lands on the next batch.
 on("click", "[data-rest]", (button, event) => event.detail > 1 || judge(batches.open, button.value));
@@ -157,7 +159,6 @@ on("click", "#undo", undo);
 on("change", "#method", () => {
   history.replaceState(null, "", `?${method()}`);
   switched = true;
-  document.querySelector("main").focus();
   refill();
 });
 document.addEventListener("outbox", followOutbox);

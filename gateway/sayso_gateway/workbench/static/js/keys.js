@@ -25,7 +25,8 @@ document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (typing && event.key === "Escape") event.target.blur();
   const pressing = ["Enter", " "].includes(event.key) && event.target.matches("a, button, summary, input");
-  if (typing || pressing || document.querySelector("dialog[open]")) return;
+  const choosing = event.key.startsWith("Arrow") && event.target.matches("[type=radio]");
+  if (typing || pressing || choosing || document.querySelector("dialog[open]")) return;
   const keys = available();
   const key = prefix + event.key;
   prefix = [...keys.keys()].some((known) => known.startsWith(`${key} `)) ? `${key} ` : "";

@@ -12,3 +12,7 @@ on("input", "#filter", (field) => {
   clearTimeout(timer);
   timer = setTimeout(() => refresh({ url: url.href, part: "#types" }), PAUSE_MS);
 });
+
+const current = document.querySelector("#types [aria-current]");
+const tree = current?.closest(".type-tree");
+tree?.scrollTo(0, current.getBoundingClientRect().top - tree.getBoundingClientRect().top - tree.clientHeight / 2);
