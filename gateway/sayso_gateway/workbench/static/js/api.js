@@ -26,7 +26,7 @@ export async function call(method, url, body, { key, signal } = {}) {
     if (signal?.aborted) throw error;
     throw new ApiError("Sayso cannot be reached. Check the connection and try again.", 0);
   }
-  const reply = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
+  const reply = text && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
   if (!response.ok) throw new ApiError(reply?.detail ?? response.statusText, response.status);
   return reply;
 }
