@@ -64,3 +64,21 @@ def test_rules_go_out_to_a_file_and_back_by_the_command(sayso, project, tmp_path
     (tmp_path / "rules.json").write_text(json.dumps(rules), encoding="utf-16")
     assert "Version 2" in sayso("rules", "set", "rules.json", "--project", "calls")
     assert "tokens  my television" in sayso("rules", "try", "my telly", "--project", "calls")
+
+
+def test_a_preview_shows_the_merges_and_splits_that_saving_then_makes(project, write_csv):
+    assert project.preview_rules(edited(project)).families_before == 0
+    texts = ["cancel my policy"] * 2 + ["terminate my policy", "uh call me", "call me", "thanks"]
+    project.import_files(write_csv(["text"], [[text] for text in texts]))
+    rules = edited(project, synonyms=(PhraseRule(phrases=("terminate",), to="cancel"),), fillers=())
+    preview = project.preview_rules(rules)
+    assert [[(part.text, part.count) for part in group.parts] for group in preview.merges] == [
+        [("cancel my policy", 2), ("terminate my policy", 1)]
+    ]
+    assert [[part.text for part in group.parts] for group in preview.splits] == [
+        ["call me", "uh call me"]
+    ]
+    assert (project.rules().version, project.reduction().families) == (1, preview.families_before)
+    assert project.set_rules(rules).families == preview.families_after
+    with pytest.raises(InvalidInputError, match="line 1"):
+        project.preview_rules(edited(project, grammars=(Grammar(name="plan", source="?"),)))

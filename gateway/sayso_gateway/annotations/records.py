@@ -19,7 +19,8 @@ def annotated_utterances(
     rows = db.execute(
         f"""
         SELECT id, text FROM utterances
-        WHERE project_id = %(project)s AND id > %(after)s AND {"is_customer" if every else annotated}
+        WHERE project_id = %(project)s AND id > %(after)s
+            AND {"is_customer" if every else annotated}
             AND strpos(lower(text), lower(%(containing)s)) > 0
         ORDER BY id LIMIT %(limit)s
         """,
@@ -42,7 +43,8 @@ def roles_in_use(db: Transaction, limit: int = 1000) -> list[str]:
     """The most used first."""
     rows = db.execute(
         """
-        SELECT span ->> 2 FROM annotations, jsonb_path_query(spans, 'strict $[*]', silent => true) span
+        SELECT span ->> 2
+        FROM annotations, jsonb_path_query(spans, 'strict $[*]', silent => true) span
         WHERE project_id = %(project)s AND removed_in IS NULL
         GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT %(limit)s
         """,

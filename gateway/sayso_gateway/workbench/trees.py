@@ -43,7 +43,7 @@ def trees(
     if text.strip():
         [answer] = Predictor(scope, model.version, model.settings).predict([text])
         matcher, tree = False, 0
-        if model.multi_label:
+        if model.multi_label and answer.type:
             tree = [each.id for each in model.types].index(answer.type)
         for said in filter(str.strip, (before, text) if model.settings.matcher else ()):
             asked = InterpretationRequest(n_best=[said], previous=frame, version=model.version)

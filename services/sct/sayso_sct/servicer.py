@@ -44,6 +44,7 @@ class Sct(SctServicer):
         self._models = Models(TreeLearner())
         # A version never changes, and someone who walks its tree asks again at every step.
         self._outline = lru_cache(maxsize=16)(self._read_outline)
+        self._arrivals = lru_cache(maxsize=16)(self._read_arrivals)
         self._labelled = lru_cache(maxsize=2)(self._read_labelled)
 
     def Train(self, request: TrainRequest, _: object) -> JobReference:
@@ -64,8 +65,8 @@ class Sct(SctServicer):
     def ReadRule(self, request: messages.RuleRequest, _: object) -> messages.Rule:
         asked, scope = request.tree, scope_of(request.tree.scope)
         titled = _one_of(self._titled(scope, asked.version, asked.matcher), asked.tree)
-        matcher = self._models.get(scope, asked.version).model.matcher if asked.matcher else None
-        return walking.rule(titled, request.leaf, self._labelled(scope, asked.version), matcher)
+        arrived = self._arrivals(scope, asked.version, asked.matcher, asked.tree)
+        return walking.rule(titled.tree, request.leaf, arrived)
 
     def Interpret(self, request: messages.InterpretRequest, _: object) -> messages.Frame:
         served = self._models.get(scope_of(request.scope), request.version)
@@ -100,6 +101,13 @@ class Sct(SctServicer):
         return messages.OutlineReply(
             titles=[each.title for each in trees], branches=walking.branches(_one_of(trees, tree))
         )
+
+    def _read_arrivals(
+        self, scope: Scope, version: int, matcher: bool, tree: int
+    ) -> walking.Arrivals:
+        titled = _one_of(self._titled(scope, version, matcher), tree)
+        owner = self._models.get(scope, version).model.matcher if matcher else None
+        return walking.arrivals(titled, self._labelled(scope, version), owner)
 
     def _read_labelled(self, scope: Scope, version: int) -> list[Annotated]:
         served = self._models.get(scope, version)

@@ -9,7 +9,7 @@ from sayso_sct.annotations import Annotated
 from sayso_sct.export import Titled, outline
 from sayso_sct.matcher import Matcher
 from sayso_sct.sentence import Phrase, marked
-from sayso_sct.tree import Leaf, Router
+from sayso_sct.tree import Leaf, Router, Tree
 
 EXAMPLES_SHOWN = 20
 
@@ -23,6 +23,9 @@ class _Case:
     target: Phrase | None = None
 
 
+Arrivals = dict[int, list[_Case]]
+
+
 def branches(titled: Titled) -> Iterator[messages.Branch]:
     leaves = (number for number, node in enumerate(titled.tree.nodes) if isinstance(node, Leaf))
     for line in outline(titled):
@@ -33,20 +36,25 @@ def branches(titled: Titled) -> Iterator[messages.Branch]:
         yield branch
 
 
-def rule(
-    titled: Titled, leaf: int, labelled: Sequence[Annotated], matcher: Matcher | None
-) -> messages.Rule:
-    """The way to a leaf, and the first of the `labelled` sentences that take it."""
-    tree = titled.tree
+def arrivals(titled: Titled, labelled: Sequence[Annotated], matcher: Matcher | None) -> Arrivals:
+    """The first few of the `labelled` sentences to reach each leaf."""
+    cases = list(_cases(titled, labelled, matcher))
+    leaves = Router([titled.tree]).leaves_in(0, [case.symbols for case in cases]).tolist()
+    arrived: Arrivals = {}
+    for case, leaf in zip(cases, leaves, strict=True):
+        if len(arrived.setdefault(leaf, [])) < EXAMPLES_SHOWN:
+            arrived[leaf].append(case)
+    return arrived
+
+
+def rule(tree: Tree, leaf: int, arrived: Arrivals) -> messages.Rule:
+    """The way to a leaf, and the sentences that took it."""
     if leaf >= len(tree.nodes) or not isinstance(tree.nodes[leaf], Leaf):
         raise NotFoundError(f"The tree has no leaf {leaf}. Its outline lists them.")
     found = messages.Rule()
     for step in tree.path(leaf):
         found.path.add(question=step.question, answer=step.answer)
-    cases = list(_cases(titled, labelled, matcher))
-    leaves = Router([tree]).leaves_in(0, [case.symbols for case in cases]).tolist()
-    arrived = [case for case, reached in zip(cases, leaves, strict=True) if reached == leaf]
-    for case in arrived[:EXAMPLES_SHOWN]:
+    for case in arrived.get(leaf, ()):
         text, phrases = case.example.sentence.text, case.example.sentence.phrases
         shown = found.examples.add(
             text=text, count=case.example.count, types=sorted(case.example.attributes or ())

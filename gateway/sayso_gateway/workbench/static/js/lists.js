@@ -2,9 +2,9 @@
 
 import { on } from "./page.js";
 
-/** A comma between digits belongs to a number. */
+/** A comma divides the entries, unless it is between digits or follows a backslash. */
 export function listOf(text) {
-  return text.split(/\n|(?<!\d),|,(?!\d)/).map((each) => each.trim()).filter(Boolean);
+  return text.split(/\n|(?<![\d\\]),|(?<!\\),(?!\d)/).map((each) => each.replaceAll("\\,", ",").trim()).filter(Boolean);
 }
 
 function valueOf(field, shape) {
@@ -41,6 +41,16 @@ export function addRow(section) {
   return section.querySelector(".entries").appendChild(row);
 }
 
+/** What was typed before this script ran, or what the browser put back, is an edit too. */
+function findEdits() {
+  const changed = (field) =>
+    field.matches("select") ? !field.selectedOptions[0].defaultSelected : field.value !== field.defaultValue;
+  for (const field of document.querySelectorAll("[data-field] :is(input, textarea, select)")) {
+    if (changed(field)) markEdited(field.closest("[data-field]"));
+  }
+}
+
+for (const moment of ["DOMContentLoaded", "pageshow"]) addEventListener(moment, findEdits);
 on("input", "[data-field]", markEdited);
 on("click", "[data-field] [data-add]", (button) => addRow(button.closest("[data-field]")).querySelector("input").focus());
 

@@ -22,3 +22,6 @@ on("chosen", "#fix", async (dialog, { detail: types }) => {
   await refresh();
   announce(change, url);
 });
+
+// A suggestion's button goes once it is taken, so the keyboard keeps its place on the one beside it.
+on("submit", ".row-actions form", (form) => form.parentElement.querySelector("[data-fix]").focus());

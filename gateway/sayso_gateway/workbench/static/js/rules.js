@@ -85,6 +85,7 @@ function grammarOf(list) {
   return `#ABNF 1.0;\nroot $phrase;\n\n$phrase = ${choices.join("\n  | ")};\n`;
 }
 
+if (byId("try").value) trySoon();
 on("input", "#try", trySoon);
 on("edited", "#rules", () => {
   byId("review").disabled = byId("discard").hidden = false;
