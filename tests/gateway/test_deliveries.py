@@ -33,9 +33,16 @@ def test_without_a_model_only_labels_are_given_and_totals_agree(project, write_c
     project.import_files(path := write_csv(["text", "label", "types"], rows))
     (first, second), summary = exported()
     assert first == {
-        "text": "=1+1", "types": "card", "given_by": "person", "probability": None,
-        "outcome": "labelled", "each_type": "card (person)", "file": path.name, "row": 2,
-        "label": "card", "input_types": "007",
+        "text": "=1+1",
+        "types": "card",
+        "given_by": "person",
+        "probability": None,
+        "outcome": "labelled",
+        "each_type": "card (person)",
+        "file": path.name,
+        "row": 2,
+        "label": "card",
+        "input_types": "007",
     }
     assert (second["types"], second["given_by"], second["outcome"]) == (None, None, "unassigned")
     assert summary["All files"] == (2, 0, 1, 3, 0)

@@ -128,3 +128,16 @@ def test_every_day_falls_in_its_period(span, period):
     }[period]
     assert found == period
     assert [starts[place] for place in places] == [start_of(day) for day in days.tolist()]
+
+
+def test_a_half_labelled_cluster_is_grown_into_and_not_made_a_second_type(project, write_csv):
+    texts = ["my bill is too high"] * 30 + [
+        f"a {w} is wrong on my bill" for w in ("fee", "call")
+    ] * 9
+    project.import_files(write_csv(["text"], [[text] for text in texts]))
+    project.cluster(clusters=1)
+    ids = [utterance.id for utterance in project.utterances()]
+    bill = project.create_type("bill", accept={"utterances": ids[:29]})
+    project.label(bill.id, reject={"utterances": ids[30:]})
+    assert project.coverage().next_types[0].utterances == 18
+    assert (project.next_step().action, project.next_step().type) == ("grow", bill.id)

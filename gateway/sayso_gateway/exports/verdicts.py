@@ -14,7 +14,8 @@ from sayso_gateway.history.records import heirs_of_merged
 from sayso_gateway.predictions.calls import Predictor
 from sayso_gateway.predictions.schemas import Prediction
 
-TURNS_A_BATCH = 5000  # within which a repeated text is predicted once
+TURNS_A_BATCH = 5000
+MOST_ANSWERS_HELD = 20_000  # so that the texts that customers repeat are predicted once
 
 
 class Outcome(StrEnum):
@@ -72,13 +73,15 @@ def judged_turns(
         ) judged
         WHERE project_id = %(project)s ORDER BY {order}
     """
+    answers: dict[str, Prediction] = {}
     with db.connection.cursor("turns", row_factory=args_row(Turn), binary=True) as cursor:
         cursor.execute(query, db.scope._asdict())
         while turns := cursor.fetchmany(TURNS_A_BATCH):
-            texts = list(dict.fromkeys(turn.text for turn in turns if turn.is_open))
-            answers = {}
+            if len(answers) > MOST_ANSWERS_HELD:
+                answers.clear()
+            texts = sorted({turn.text for turn in turns if turn.is_open} - answers.keys())
             if predictor and texts:
-                answers = dict(zip(texts, predictor.predict(texts), strict=True))
+                answers.update(zip(texts, predictor.predict(texts), strict=True))
             for turn in turns:
                 yield turn, _verdict(turn, answers.get(turn.text), successors)
 

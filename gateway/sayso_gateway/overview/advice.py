@@ -2,6 +2,7 @@
 
 from sayso_core.database import Scope, transaction
 from sayso_core.records.clusterings import find_clustering
+from sayso_core.records.reductions import latest_reduction
 from sayso_gateway.models.records import MODELS
 from sayso_gateway.models.schemas import Model
 from sayso_gateway.overview.schemas import NextStep, Traffic
@@ -12,17 +13,21 @@ from sayso_gateway.projects.records import project_view
 # tail, which has no end, and a tested model is worth more.
 ENOUGH_COVERED = 0.8
 WORTH_A_STEP = 0.01
+# A cluster with less of it uncovered mostly belongs to a type, which may yet grow into the rest.
+NEW_GROUND = 2 / 3
 
 
 def next_step(scope: Scope) -> NextStep:
     with transaction(scope, snapshot=True) as db:
-        project, clustering = project_view(db), find_clustering(db)
+        project, clustering, reduction = project_view(db), find_clustering(db), latest_reduction(db)
         newest = db.first(Model, f"{MODELS} ORDER BY version DESC LIMIT 1")
     if not project.utterances:
         return NextStep(action="import")
-    if unclustered := project.utterances - (clustering.reduction.utterances if clustering else 0):
+    if not (clustering and reduction and clustering.reduction.id == reduction.id):
+        return NextStep(action="cluster", utterances=project.utterances)
+    if unclustered := project.utterances - clustering.reduction.utterances:
         return NextStep(action="cluster", utterances=unclustered)
-    if step := _labelling(traffic_by(scope, None)):
+    if step := _labelling(traffic_by(scope, None), traffic_by(scope, "clusters")):
         return step
     if newest is None:
         return NextStep(action="train")
@@ -31,7 +36,7 @@ def next_step(scope: Scope) -> NextStep:
     return NextStep(action="deliver" if newest.production else "check", version=newest.version)
 
 
-def _labelling(traffic: Traffic) -> NextStep | None:
+def _labelling(traffic: Traffic, clusters: Traffic) -> NextStep | None:
     """The type to grow or to create that takes in the most utterances, if one is worth it."""
     coverage = traffic.coverage
     if coverage is None:
@@ -46,9 +51,12 @@ def _labelling(traffic: Traffic) -> NextStep | None:
         NextStep(action="grow", name=each.name, type=each.id, utterances=unfound)
         for each in traffic.reasons
         if each.id not in dry and (unfound := each.utterances - (each.labelled or 0))
-    ] + [
+    ]
+    sizes = {each.id: each.utterances for each in clusters.reasons} if steps else {}
+    steps += [
         NextStep(action="create", name=each.name, cluster=each.cluster, utterances=each.utterances)
         for each in coverage.next_types
+        if each.utterances >= NEW_GROUND * sizes.get(each.cluster or 0, 0)
     ]
     best = max(steps, key=lambda step: step.utterances or 0, default=None)
     if sum(bool(each.labelled) for each in traffic.reasons) < 2:  # too few to train on

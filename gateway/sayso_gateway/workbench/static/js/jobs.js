@@ -38,7 +38,6 @@ function followShown() {
 /** Show a job that has just started. It may end before the page is redrawn. */
 export async function started(job, then) {
   await refresh();
-  document.getElementById("cancel-job")?.focus();
   follow(String(job.id), then);
 }
 
