@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from sayso_core.errors import ConflictError, InvalidInputError
+from sayso_gateway.feedback.schemas import Coverage
 from sayso_gateway.overview import dates
+from sayso_gateway.overview.advice import labelling_step
+from sayso_gateway.overview.schemas import Reason, Traffic
 
 
 @pytest.fixture
@@ -130,14 +133,16 @@ def test_every_day_falls_in_its_period(span, period):
     assert [starts[place] for place in places] == [start_of(day) for day in days.tolist()]
 
 
-def test_a_half_labelled_cluster_is_grown_into_and_not_made_a_second_type(project, write_csv):
-    texts = ["my bill is too high"] * 30 + [
-        f"a {w} is wrong on my bill" for w in ("fee", "call")
-    ] * 9
-    project.import_files(write_csv(["text"], [[text] for text in texts]))
-    project.cluster(clusters=1)
-    ids = [utterance.id for utterance in project.utterances()]
-    bill = project.create_type("bill", accept={"utterances": ids[:29]})
-    project.label(bill.id, reject={"utterances": ids[30:]})
-    assert project.coverage().next_types[0].utterances == 18
-    assert (project.next_step().action, project.next_step().type) == ("grow", bill.id)
+@pytest.mark.parametrize(("uncovered", "action"), [(50, "grow"), (90, "create")])
+def test_a_half_covered_cluster_is_grown_into_and_not_made_a_second_type(uncovered, action):
+    def traffic(by, utterances, labelled, coverage):
+        shares = {"share": 0, "low": 0, "high": 1}
+        reason = Reason(id=1, name="bill", utterances=utterances, labelled=labelled, **shares)
+        rest = {"utterances": 200, "unassigned": 0, "small_talk": 0}
+        return Traffic(by=by, reasons=[reason], coverage=coverage, **rest)
+
+    gap = {"name": "bill", "utterances": uncovered, "cluster": 1, "families": []}
+    counts = {"labelled": 30, "unfound": 20, "uncovered": 150, "none": 0, "small_talk": 0}
+    coverage = Coverage(utterances=200, types=[], next_types=[gap], revision=1, **counts)
+    step = labelling_step(traffic("types", 50, 30, coverage), traffic("clusters", 100, None, None))
+    assert step.action == action

@@ -27,7 +27,7 @@ def next_step(scope: Scope) -> NextStep:
         return NextStep(action="cluster", utterances=project.utterances)
     if unclustered := project.utterances - clustering.reduction.utterances:
         return NextStep(action="cluster", utterances=unclustered)
-    if step := _labelling(traffic_by(scope, None), traffic_by(scope, "clusters")):
+    if step := labelling_step(traffic_by(scope, None), traffic_by(scope, "clusters")):
         return step
     if newest is None:
         return NextStep(action="train")
@@ -36,7 +36,7 @@ def next_step(scope: Scope) -> NextStep:
     return NextStep(action="deliver" if newest.production else "check", version=newest.version)
 
 
-def _labelling(traffic: Traffic, clusters: Traffic) -> NextStep | None:
+def labelling_step(traffic: Traffic, clusters: Traffic) -> NextStep | None:
     """The type to grow or to create that takes in the most utterances, if one is worth it."""
     coverage = traffic.coverage
     if coverage is None:
