@@ -20,7 +20,7 @@ from sayso_core.examples import (
     no_progress,
 )
 from sayso_core.models import thresholds
-from sayso_metric import boostexter, hybrid, regions, ridge, routing
+from sayso_metric import boostexter, hybrid, regions, ridge, routing, type_names
 from sayso_metric.classifiers import LOADERS, TRAINERS
 from sayso_metric.diagnosis import diagnose
 from sayso_metric.nlu_metric import evaluate, evaluate_held_out
@@ -199,6 +199,44 @@ def test_known_out_of_scope_rows_are_learned_and_never_explain_an_answer():
     assert rows[:40, 0].tolist() == list(range(40))
     assert similarity[:40, 0] == pytest.approx(1, abs=1e-5)
     assert (rows.max(), set(rows[:, -1])) == (39, {-1})
+
+
+@pytest.mark.parametrize("split", ["cross-validation", "80/20"])
+def test_names_teach_small_types_but_are_neither_tested_nor_shown(split):
+    examples = examples_of([[10 + row] for row in range(6)], each(3, 2), types=4)
+    names, asked = about(each(4, 1), seed=1), about(each(3, 10), seed=2)
+    trained = hybrid.train(examples, split, names=names)
+    truth = Labels.from_lists(4, each(3, 10))
+    assert evaluate(truth, hybrid.train(examples).model.scores(asked)).accuracy < 0.7
+    assert evaluate(truth, trained.model.scores(asked)).accuracy > 0.9
+    assert len(trained.held_out.scores.confidence) == len(trained.held_out.rows) <= 6
+    assert trained.model.nearest(names, 9).rows.max() == 5
+    assert not trained.model.scores(names).probabilities[:, 3].any()
+
+
+def test_names_do_not_change_a_model_with_many_examples():
+    examples = examples_of(each(2, type_names.FEW + 1))
+    named = hybrid.train(examples, names=about([[1], [0]]))
+    assert_same(named.held_out.scores, hybrid.train(examples).held_out.scores)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_decision_threshold_is_the_best_for_the_types_that_callers_get(seed):
+    random, always_typed = np.random.default_rng(seed), seed % 2
+    yes = random.random((80, 3)) < 0.2
+    yes[:, 0] |= bool(always_typed) & ~yes.any(axis=1)
+    chances = (0.25 * yes + 0.7 * random.random(yes.shape)).astype(np.float32)
+    examples = examples_of(each(1, 80), list(map(np.flatnonzero, yes)), multi_label=True, types=3)
+    best = (chances == chances.max(axis=1, keepdims=True)) & bool(always_typed)
+
+    def merit(cut):
+        chosen, pull = (chances >= cut) | best, thresholds.DECISION_PULL * (cut - 0.5) ** 2
+        f1 = (2 * (chosen & yes).sum() - pull) / (chosen.sum() + yes.sum())
+        return f1 + (chosen == yes).all(axis=1).mean()
+
+    held_out = HeldOut(np.arange(80), Scores(chances, np.ones(80, np.float32)))
+    cuts = np.arange(1, thresholds.DECISION_STEPS) / thresholds.DECISION_STEPS
+    assert thresholds.decision_threshold(examples, held_out) == max(cuts, key=merit)
 
 
 @pytest.mark.parametrize("copies", [0, 400])

@@ -21,6 +21,7 @@ class Training(NamedTuple):
 
     settings: TrainingSettings
     source: LabelSource
+    type_names: list[str]  # one for each column of the labels
     reader: Reader
     progress: Progress
 

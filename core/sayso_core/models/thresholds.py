@@ -5,7 +5,7 @@ Both thresholds come from held-out scores, and neither needs an out-of-scope exa
 
 import numpy as np
 
-from sayso_core.examples import Examples, HeldOut, Mask, Scores, blocks
+from sayso_core.examples import Examples, HeldOut, Labels, Mask, Scores, blocks
 from sayso_core.models.schemas import Version
 
 # Of held-out in-scope families. New traffic is less like them than they are like each
@@ -32,24 +32,38 @@ def threshold(examples: Examples, held_out: HeldOut) -> float:
     return float(np.clip(found, LOWEST_THRESHOLD, HIGHEST_THRESHOLD))
 
 
+def always_typed(labels: Labels) -> bool:
+    """Whether the best type always applies: no row is known to be of no type."""
+    return not (labels.complete & ~labels.has_yes).any()
+
+
 def decision_threshold(examples: Examples, held_out: HeldOut) -> float:
     """A multi-label model names the types with at least this probability.
 
-    It gives the best held-out micro-F1, staying near a half unless the evidence is clear. A row
-    never judged for a type counts as a member as far as its probability says.
+    It gives the best sum of held-out micro-F1 and share of rows with exactly their types, staying
+    near a half unless the evidence is clear. A row never judged for a type counts as a member as
+    far as its probability says, and is never exact.
     """
-    labels = examples.labels.take(held_out.rows)
+    labels, best_applies = examples.labels.take(held_out.rows), always_typed(examples.labels)
+    cuts = np.arange(1, DECISION_STEPS)
     members, cells = np.zeros((2, DECISION_STEPS + 1))
+    exact = np.zeros(len(cuts))
     for block, chances in blocks(held_out.scores.probabilities, labels.types):
         part = labels.take(block)
-        membership = np.where(part.judged(), part.yes.toarray(), chances).ravel()
-        steps = (chances.ravel() * DECISION_STEPS).astype(np.intp)
-        members += np.bincount(steps, membership, DECISION_STEPS + 1)
-        cells += np.bincount(steps, minlength=DECISION_STEPS + 1)
+        yes, judged = part.yes.toarray(), part.judged()
+        steps = (chances * DECISION_STEPS).astype(np.intp)  # the last cut that names the type
+        if best_applies:
+            steps[np.arange(len(steps)), chances.argmax(axis=1)] = DECISION_STEPS
+        membership = np.where(judged, yes, chances).ravel()
+        members += np.bincount(steps.ravel(), membership, DECISION_STEPS + 1)
+        cells += np.bincount(steps.ravel(), minlength=DECISION_STEPS + 1)
+        wrong = steps.max(axis=1, where=~yes, initial=0, keepdims=True)
+        right = steps.min(axis=1, where=yes, initial=DECISION_STEPS, keepdims=True)
+        exact += ((wrong < cuts) & (cuts <= right))[judged.all(axis=1)].sum(axis=0)
     hits, named = (np.cumsum(tally[::-1])[::-1][1:-1] for tally in (members, cells))
-    cuts = np.arange(1, DECISION_STEPS) / DECISION_STEPS
-    total = np.maximum(named + members.sum(), 1)
-    return float(cuts[np.argmax((2 * hits - DECISION_PULL * (cuts - 0.5) ** 2) / total)])
+    pull = DECISION_PULL * (cuts / DECISION_STEPS - 0.5) ** 2
+    f1 = (2 * hits - pull) / np.maximum(named + members.sum(), 1)
+    return float(cuts[np.argmax(f1 + exact / max(len(labels), 1))] / DECISION_STEPS)
 
 
 def applying(version: Version, scores: Scores) -> Mask:

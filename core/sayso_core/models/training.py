@@ -10,7 +10,7 @@ from sayso_core.jobs.attempt import Attempt
 from sayso_core.models.learner import Kind, Learner, Training
 from sayso_core.models.schemas import LabelSource, Version
 from sayso_core.models.settings import TrainingSettings
-from sayso_core.models.thresholds import applying, decision_threshold, threshold
+from sayso_core.models.thresholds import always_typed, applying, decision_threshold, threshold
 from sayso_core.models.training_set import load_training_rows
 from sayso_core.models.versions import ROW_KEYS, add_version
 from sayso_core.records.reductions import current_reduction
@@ -37,8 +37,9 @@ def train(learner: Learner[Kind], job: Attempt) -> None:
     read = reader.read_known(rows.texts, partial(job.report, "Reading the labelled utterances"))
     examples = rows.examples(read, learner.inputs(read))
     examples.check_trainable()
+    names = [each.name for each in rows.types]
     trained = learner.train(
-        examples, Training(settings, source, reader, partial(job.report, "Training"))
+        examples, Training(settings, source, names, reader, partial(job.report, "Training"))
     )
 
     job.report("Saving the model")
@@ -54,7 +55,7 @@ def train(learner: Learner[Kind], job: Attempt) -> None:
             utterances=int(rows.counts.sum()),
             threshold=threshold(examples, held_out),
             decision_threshold=decision_threshold(examples, held_out) if rows.multi_label else None,
-            always_typed=not (rows.labels.complete & ~rows.labels.has_yes).any(),
+            always_typed=always_typed(examples.labels),
             author=job.claim.arguments["author"],
             created_at=datetime.now(UTC),
         )

@@ -22,6 +22,7 @@ SHARPNESS = 2.3
 LINEAR_WORDING = 0.22
 RIDGE = 0.07
 SMALLEST_RIDGE = 0.003  # a repeated row has less ridge, down to what float32 can factorise
+NAME_RIDGE = 0.15  # a type's name weighs about half a row; 0.07 to 0.3 did equally well
 DOUBT_FLOOR = 0.1  # an unjudged row that scores less is presumed to be a negative
 DOUBT_ROUNDS = 3
 
@@ -37,7 +38,7 @@ class Raw(NamedTuple):
 class Expert:
     index: Index
     rows: NDArray[np.int32]  # of the examples, in the index's order
-    typed: Mask  # which of them have a yes
+    typed: Mask  # which of them are utterances with a yes
     types: NDArray[np.int32]  # those with a yes in the region; the rest score 0
     weights: Floats  # (rows, types)
 
@@ -54,16 +55,18 @@ class Expert:
 
 
 def fit_expert(
-    examples: Examples, rows: Rows, pool: Executor, done: Callable[[float], None]
+    examples: Examples, rows: Rows, utterances: int, pool: Executor, done: Callable[[float], None]
 ) -> tuple[Expert, Raw]:
     """Fit to some rows. Also gives each of the expert's rows scores as if its family were absent.
 
+    The examples after the first `utterances` are types' names.
     Costs O(rows³) time and O(rows²) memory.
     """
     rows = rows[np.argsort(examples.groups[rows], kind="stable")]
     own = examples.take(rows)
     families = np.unique_inverse(own.groups).inverse_indices
-    index, typed = Index.of(own.inputs), own.labels.has_yes
+    is_name = rows >= utterances
+    index, typed = Index.of(own.inputs), own.labels.has_yes & ~is_name
     closeness = np.zeros(len(rows), np.float32)
     lock = threading.Lock()
 
@@ -74,6 +77,7 @@ def fit_expert(
         return _kernel(similarity)
 
     ridge = np.maximum(RIDGE / np.sqrt(own.counts), SMALLEST_RIDGE).astype(np.float32)
+    ridge[is_name] = NAME_RIDGE
     factor = inverse_factor(kernel_rows, ridge, pool, done)
     types = np.unique(own.labels.yes.indices).astype(np.int32)
     targets = own.labels.yes[:, types].toarray().astype(np.float32, order="C")

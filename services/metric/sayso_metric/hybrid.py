@@ -28,6 +28,7 @@ from sayso_metric import regions, saving
 from sayso_metric.calibration import Calibration, Prior, fit_sigmoids, fit_softmax
 from sayso_metric.expert import DOUBT_FLOOR, Expert, fit_expert
 from sayso_metric.similarity import Meanings
+from sayso_metric.type_names import with_names
 
 FORMAT = "hybrid/1"
 # Near what fits found on BANKING77 and CLINC150 (softmax) and on ATIS and NLU++ (sigmoid).
@@ -105,10 +106,14 @@ class Hybrid:
 
 @serial_blas()
 def train(
-    examples: Examples, split: Split = "cross-validation", progress: Progress = no_progress
+    examples: Examples,
+    split: Split = "cross-validation",
+    progress: Progress = no_progress,
+    names: Inputs | None = None,
 ) -> Trained[Hybrid]:
     """Cross-validation holds out each clone family in turn, in closed form.
 
+    `names` has each type's name, which teaches the types that have few examples.
     Time is cubic in the rows up to `regions.EXACT_ROWS`, and linear beyond.
     """
     examples.check_trainable()
@@ -119,7 +124,7 @@ def train(
 
     with ThreadPoolExecutor(cpu_threads()) as pool:
         part = 1 if split == "cross-validation" else 2 / 3
-        panel, raw, closeness = _fit(examples, pool, partial(report, before=0, part=part))
+        panel, raw, closeness = _fit(examples, names, pool, partial(report, before=0, part=part))
         fit, prior = (
             (fit_sigmoids, SIGMOID_PRIOR) if examples.multi_label else (fit_softmax, SOFTMAX_PRIOR)
         )
@@ -128,7 +133,7 @@ def train(
             (rows,) = held_out_folds(examples, split)
             rest = examples.take(np.setdiff1d(np.arange(len(examples)), rows))
             del raw
-            without = _fit(rest, pool, partial(report, before=part, part=1 - part))[0]
+            without = _fit(rest, names, pool, partial(report, before=part, part=1 - part))[0]
             tested = examples.inputs.take(rows)
             raw, closeness = without.raw(tested)
     progress(PROGRESS_STEPS, PROGRESS_STEPS)
@@ -136,22 +141,33 @@ def train(
 
 
 def _fit(
-    examples: Examples, pool: Executor, done: Callable[[float], None]
+    examples: Examples, names: Inputs | None, pool: Executor, done: Callable[[float], None]
 ) -> tuple[Panel, Floats, Floats]:
     """The panel, and what its `raw` would give for each row if the row's family were absent."""
+    utterances = len(examples)
+    if names is not None:
+        examples = with_names(examples, names)
     centres, parts = regions.divide(examples.inputs.vectors)
     raw = np.zeros((len(examples), examples.labels.types), np.float32)
     closeness = np.zeros(len(examples), np.float32)
     experts: list[Expert] = []
     for region in parts:
         expert, held_out = fit_expert(
-            examples, region.rows, pool, lambda share: done((len(experts) + share) / len(parts))
+            examples,
+            region.rows,
+            utterances,
+            pool,
+            lambda share: done((len(experts) + share) / len(parts)),
         )
         core = np.isin(expert.rows, region.core)
         raw[expert.rows[core, None], expert.types] = held_out.scores[core]
         closeness[expert.rows[core]] = held_out.closeness[core]
         experts.append(expert)
-    return Panel(centres, tuple(experts), examples.labels.types), raw, closeness
+    return (
+        Panel(centres, tuple(experts), examples.labels.types),
+        raw[:utterances],
+        closeness[:utterances],
+    )
 
 
 def _scores(calibration: Calibration, inputs: Inputs, raw: Floats, closeness: Floats) -> Scores:

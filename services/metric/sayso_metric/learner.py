@@ -6,8 +6,8 @@ from sayso_core.examples import Examples, Inputs, Trained
 from sayso_core.models.learner import Answers, Training
 from sayso_core.models.reading import Read, Reader
 from sayso_core.models.settings import TrainingSettings
+from sayso_metric import hybrid
 from sayso_metric.classifiers import LOADERS, TRAINERS, Classifier
-from sayso_metric.hybrid import Hybrid
 
 NEIGHBOURS = 3
 
@@ -22,15 +22,17 @@ class Classifiers:
         return read.inputs()
 
     def train(self, examples: Examples, training: Training) -> Trained[Classifier]:
-        return TRAINERS[training.settings.kind](
-            examples, training.settings.split, training.progress
-        )
+        settings = training.settings
+        if settings.kind != "hybrid":
+            return TRAINERS[settings.kind](examples, settings.split, training.progress)
+        names = training.reader.read([name.replace("_", " ") for name in training.type_names])
+        return hybrid.train(examples, settings.split, training.progress, names.inputs())
 
     def load(self, arrays: Arrays, settings: TrainingSettings) -> Classifier:
         return LOADERS[settings.kind](arrays)
 
     def explain(self, model: Classifier, answers: Answers) -> None:
-        if answers.row_keys is None or not isinstance(model, Hybrid):
+        if answers.row_keys is None or not isinstance(model, hybrid.Hybrid):
             return
         nearest = model.nearest(answers.read.inputs(), NEIGHBOURS)
         for prediction, rows, similarities in zip(answers.predictions, *nearest, strict=True):
