@@ -19,6 +19,7 @@ NAMES = [
     "classifier_speed",
     "audit",
     "trees",
+    "workbench",
 ]
 
 

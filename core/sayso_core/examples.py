@@ -233,6 +233,8 @@ def held_out_folds(examples: Examples, split: Split) -> list[Rows]:
     order = np.lexsort((np.random.default_rng(0).permutation(len(stratum)), stratum))
     fold = (np.argsort(order) % FOLDS)[family]
     if split == "80/20":
+        if not fold.max():
+            raise ConflictError("All labels are in one clone family, so none can be set aside.")
         return [np.flatnonzero(fold == fold.max())]
     return [np.flatnonzero(fold == number) for number in range(fold.max() + 1)]
 

@@ -83,7 +83,7 @@ def test_an_audit_is_blind_kept_out_of_training_and_gives_the_accuracy_on_traffi
     assert [set(item) for item in items] == [{"utterance", "text"}] * 6
     model = labelled.train()
     assert model.utterances == 15
-    with pytest.raises(ConflictError, match="has been labelled yet"):
+    with pytest.raises(ConflictError, match="not been labelled yet"):
         labelled.audit_score(audit, 2)
 
     first, *rest = (item["utterance"] for item in items[:5])
@@ -112,3 +112,43 @@ def test_the_commands_train_test_compare_and_promote(sayso, labelled, calls_csv)
     assert "Version 2 is in production" in run("promote", 2)
     assert "Version 1 is in production" in run("rollback")
     assert run("models").splitlines()[1].endswith("production")
+
+
+@pytest.fixture
+def audited(labelled):
+    """The project, with an audit of eight that is answered as its file was labelled."""
+    truth = {u.id: [label.type for label in u.labels] for u in labelled.utterances()}
+    audit = labelled.start_audit(8).id
+    labelled.train()
+    labelled.answer_audit(
+        audit, {i.utterance: truth[i.utterance] for i in labelled.audit_items(audit)}
+    )
+    return labelled
+
+
+def test_a_merge_does_not_lower_the_audited_accuracy_of_an_older_version(audited):
+    before = audited.audit_score(1, 1).correct
+    audited.merge_types(3, [1, 2])
+    assert audited.audit_score(1, 1).correct == 8 >= before
+
+
+def test_only_answers_given_in_order_count_and_audits_cannot_use_up_the_labels(labelled):
+    audit = labelled.start_audit(6).id
+    first, _, third, *_ = (item.utterance for item in labelled.audit_items(audit))
+    labelled.answer_audit(audit, {first: [1], third: [1]})
+    assert labelled.audits()[0].answered == 1
+    with pytest.raises(InvalidInputError, match="earlier ones"):
+        labelled.start_audit(6)
+
+
+def test_an_audits_answers_are_not_offered_to_clones(project, write_csv):
+    project.import_files(write_csv(["text"], [["I lost my card"]] * 10))
+    lost, audit = project.create_type("lost").id, project.start_audit(2).id
+    project.answer_audit(audit, {item.utterance: [lost] for item in project.audit_items(audit)})
+    assert list(project.offers()) == []
+
+
+def test_a_split_that_leaves_nothing_to_learn_from_is_refused(project, write_csv):
+    project.import_files(write_csv(["text", "label"], [("hello", "a"), ("hello", "b")]))
+    with pytest.raises(ConflictError, match="one clone family"):
+        project.train(split="80/20")

@@ -129,6 +129,12 @@ def test_an_explanation_quotes_labelled_examples_but_not_to_a_router(stack, http
         http.get(f"{url}/utterances", headers=router),
     ]
     assert [reply.status_code for reply in statuses] == [200, 403, 403]
+    body = {"texts": NEW_TEXTS, "version": trained.train(kind="sct").version}
+    paths = [
+        http.post(f"{url}/predict", json=body, headers=who).json()["items"][0]["path"]
+        for who in ({}, router)
+    ]
+    assert [bool(path) for path in paths] == [True, False]
 
 
 def test_a_multi_label_model_gives_all_types_that_apply(project, write_csv, utterances, tmp_path):

@@ -145,3 +145,12 @@ def test_spans_are_edited_checked_and_undone(corpus, colleague):
     assert marks() == [(["item"], None)]
     corpus.undo(first)
     assert marks() == []
+
+
+def test_nonsense_is_declined_and_does_not_win_an_n_best_list(flights):
+    flights.start_grammars()
+    flights.train(kind="sct", matcher=True)
+    answers = flights.predict(["zxq wvv", "I need a flight from Oslo to Lima"]).items
+    assert [answer.out_of_scope for answer in answers] == [True, False]
+    assert flights.interpret(["uh blah blah", "I need a flight from Oslo to Lima"]).hypothesis == 1
+    assert flights.interpret("make that Friday").attributes == []

@@ -44,6 +44,7 @@ def open_page(browser, stack, token, console_errors):
         page = context.new_page()
         page.on("pageerror", lambda error: console_errors.append(str(error)))
         page.on("console", lambda note: note.type == "error" and console_errors.append(note.text))
+        page.on("filechooser", lambda _: None)  # else a key can open it before it is watched for
         if name:
             code = open_session(Member(None, caller_of(token).team, name), is_link=True)
             context.request.get(f"/sign-in/link?code={code}", max_redirects=0)

@@ -63,7 +63,11 @@ def test_a_type_is_grown_from_a_sentence_until_nothing_is_left(page, project, lo
     seen = []
     while batch := shown(page):
         seen += batch
-        page.keyboard.type("".join("y" if "stolen" in text else "n" for text in batch))
+        *keys, last = ("y" if "stolen" in text else "n" for text in batch)
+        page.keyboard.type("".join(keys))
+        # A person is slower than the new ranking, which the next batch then comes from.
+        expect(page.locator("#found")).to_have_text(str(sum("stolen" in t for t in seen[:-1])))
+        page.keyboard.type(last)
         if len(seen) == 30:
             expect(page.locator("#best-of-the-rest")).to_be_visible()
             check_page(page)

@@ -73,9 +73,9 @@ def test_guessing_is_cut_short_and_does_not_reveal_who_exists(visitor, user):
     assert sign_in(visitor, user).status_code == 429
 
 
-def test_a_new_password_ends_the_old_sessions(visitor, user):
+def test_a_new_password_ends_the_old_sessions_and_keeps_the_team(visitor, user):
     sign_in(visitor, user)
-    set_user(user, PASSWORD.upper(), team=user)
+    assert set_user(user, PASSWORD.upper()) == user
     assert visitor.get("/v1/projects").status_code == 401
 
 

@@ -81,13 +81,15 @@ def test_spans_are_marked_in_code_points_by_key_and_mouse(page, project, write_c
     assert marks() == ({"New York": "origin.city"}, True)
 
 
-def test_what_is_typed_before_the_script_arrives_is_saved_too(page, project):
+def test_a_form_is_shown_only_once_its_script_can_save_it(page, project):
     held = []
     page.route("**/metarules.js", lambda route: held.append(route))
     with page.expect_request("**/metarules.js"):
         page.goto(f"/projects/{project.id}/trees/metarules", wait_until="commit")
-    page.get_by_label("Roles with one value").fill("origin")
+    expect(page.get_by_role("link", name="Overview")).to_be_visible()
+    expect(page.get_by_label("Roles with one value")).to_be_hidden()
     held[0].continue_()
+    page.get_by_label("Roles with one value").fill("origin")
     expect(page.get_by_text("not saved yet")).to_be_visible()
     page.get_by_role("button", name="Save the metarules").click()
     expect(page.get_by_text("Saved. Grow trees")).to_be_visible()

@@ -36,8 +36,16 @@ def evaluation_lines(
     )
     yield from _section(
         "Declining what is under a threshold of confidence",
-        ["Threshold", "Routed", "Wrong"],
-        [(decimal(r.threshold), percent(r.routed), percent(r.wrong)) for r in evaluation.routing],
+        ["Threshold", "Routed", "Wrong", ""],
+        [
+            (
+                decimal(r.threshold),
+                percent(r.routed),
+                percent(r.wrong),
+                "in use" if r.in_use else "",
+            )
+            for r in evaluation.routing
+        ],
     )
     names: dict[int | None, str] = {None: "", **{line.type: line.name for line in evaluation.types}}
     yield from _diagnosis(evaluation, suspects, names)

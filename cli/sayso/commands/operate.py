@@ -49,7 +49,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "name", metavar="NAME", help="The password is asked for, or read from input."
     )
-    parser.add_argument("--team", default="default", help="It is created if need be.")
+    parser.add_argument("--team", help="Default: their present team, or for a new user, default.")
 
 
 def port(text: str) -> int:
@@ -95,14 +95,14 @@ def create_token(options: Namespace) -> None:
 
 
 def create_user(options: Namespace) -> None:
-    """Make a user who can sign in to the workbench, or give one a new password and team."""
+    """Make a user who can sign in to the workbench, or give one a new password."""
     from sayso_gateway.access.users import set_user
 
     password = getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
     with _database():
-        set_user(options.name, password, options.team)
-    line = f"{options.name} can sign in to the team {options.team}."
-    report(options, {"name": options.name, "team": options.team}, [line])
+        team = set_user(options.name, password, options.team)
+    line = f"{options.name} can sign in to the team {team}."
+    report(options, {"name": options.name, "team": team}, [line])
 
 
 @contextmanager

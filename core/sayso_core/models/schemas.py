@@ -59,6 +59,7 @@ class Routing(Record):
     threshold: float
     routed: float = Field(description="The share with at least this confidence.")
     wrong: float = Field(description="The share of the routed ones whose best type is wrong.")
+    in_use: bool = Field(description="This is the version's own threshold.")
 
 
 class Example(Record):

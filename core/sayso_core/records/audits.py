@@ -1,5 +1,7 @@
 """Audit samples and their answers, which are complete labels with the source `audit`."""
 
+from itertools import takewhile
+
 from sayso_core.database import Transaction
 from sayso_core.errors import NotFoundError
 from sayso_core.taxonomy import EVERY_OTHER_TYPE
@@ -28,3 +30,10 @@ def audit_answers(db: Transaction, sample: list[int]) -> dict[int, list[int]]:
         complete=EVERY_OTHER_TYPE,
     )
     return dict(rows.fetchall())
+
+
+def counted_answers(db: Transaction, sample: list[int]) -> dict[int, list[int]]:
+    """The answers before the first gap. Only those are a random sample: later ones may be the
+    easy ones, or be left from an audit of older traffic."""
+    answers = audit_answers(db, sample)
+    return {id_: answers[id_] for id_ in takewhile(answers.__contains__, sample)}

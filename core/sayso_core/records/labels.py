@@ -27,6 +27,21 @@ def require_type(types: Types, type_id: int) -> TypeState:
     return types[type_id]
 
 
+def heirs_of_merged(db: Transaction) -> dict[int, int]:
+    """For each type that was merged away, the type that it ended up in."""
+    merges = db.execute(
+        """
+        SELECT effect -> 'merged' FROM changes
+        WHERE project_id = %(project)s AND kind = 'merge' AND undone_by IS NULL
+        ORDER BY revision DESC
+        """
+    )
+    heirs: dict[int, int] = {}
+    for (merged,) in merges:
+        heirs |= {int(gone): heirs.get(heir, heir) for gone, heir in merged.items()}
+    return heirs
+
+
 def single_labels(db: Transaction) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """The utterances that have exactly one type, and that type."""
     utterances, types = integer_columns(

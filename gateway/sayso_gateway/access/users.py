@@ -9,7 +9,7 @@ from argon2.exceptions import VerificationError
 
 from sayso_core.database import NO_TEAM, transaction
 from sayso_core.errors import InvalidInputError, TooManyRequestsError, UnauthenticatedError
-from sayso_gateway.access.tokens import digest_of, team_named
+from sayso_gateway.access.tokens import DEFAULT_TEAM, digest_of, team_named
 
 MIN_PASSWORD_LENGTH = 12
 MAX_ATTEMPTS, ATTEMPT_WINDOW = 10, timedelta(minutes=15)
@@ -24,8 +24,11 @@ class Member:
     name: str
 
 
-def set_user(name: str, password: str, team: str) -> None:
-    """Create a user in a team. For an existing one, set the password and end their sessions."""
+def set_user(name: str, password: str, team: str | None = None) -> str:
+    """Create a user or, for an existing one, set the password and end their sessions.
+
+    Returns their team, which changes only if one is named.
+    """
     if len(password) < MIN_PASSWORD_LENGTH:
         raise InvalidInputError(f"A password needs at least {MIN_PASSWORD_LENGTH} characters.")
     if not (name := _normal(name)):
@@ -39,11 +42,17 @@ def set_user(name: str, password: str, team: str) -> None:
             name=name,
             hash=_hasher.hash(password),
         )
+        present = db.value(
+            "SELECT name FROM teams JOIN memberships ON team_id = id WHERE user_id = %(user)s",
+            user=user,
+        )
+        team = team or present or DEFAULT_TEAM
         for table in ("sessions", "memberships"):
             db.execute(f"DELETE FROM {table} WHERE user_id = %(user)s", user=user)
         db.execute(
             "INSERT INTO memberships VALUES (%(user)s, %(of)s)", user=user, of=team_named(db, team)
         )
+    return team
 
 
 def check_password(name: str, password: str) -> Member:

@@ -5,7 +5,7 @@ import numpy as np
 from sayso_core.database import Transaction
 from sayso_core.errors import InvalidInputError
 from sayso_core.figures import counted
-from sayso_core.records.audits import audit_answers, audit_sample
+from sayso_core.records.audits import audit_sample, counted_answers
 from sayso_core.records.columns import integer_columns
 from sayso_core.records.labels import require_type
 from sayso_core.taxonomy import EVERY_OTHER_TYPE, Label, LabelKey
@@ -20,9 +20,15 @@ def draw(db: Transaction, size: int, author: str) -> int:
     [population] = integer_columns(
         db, ["id"], "utterances WHERE project_id = %(project)s AND is_customer"
     )
-    if size > MAX_SHARE * len(population):
+    sampled = db.value(
+        """
+        SELECT count(DISTINCT sampled) FROM audits, unnest(utterance_ids) sampled
+        WHERE project_id = %(project)s
+        """
+    )
+    if sampled + size > MAX_SHARE * len(population):
         raise InvalidInputError(
-            f"A sample of {size:,} would keep over half of the project's "
+            f"A sample of {size:,}, with any earlier ones, could keep over half of the project's "
             f"{counted(len(population), 'utterance')} out of training. Ask for a smaller one."
         )
     audit = db.allocate_ids("audit")[0]
@@ -52,7 +58,7 @@ def audit_views(db: Transaction, after: int, limit: int) -> list[Audit]:
         limit=limit,
     )
     return [
-        Audit(**row, size=len(row["sample"]), answered=len(audit_answers(db, row["sample"])))
+        Audit(**row, size=len(row["sample"]), answered=len(counted_answers(db, row["sample"])))
         for row in rows
     ]
 

@@ -9,11 +9,10 @@ from sayso_core.figures import counted
 from sayso_core.models.schemas import Version
 from sayso_core.models.training_set import utterances_of_row
 from sayso_core.models.versions import find_version
-from sayso_core.records.labels import require_type
+from sayso_core.records.labels import heirs_of_merged, require_type
 from sayso_core.taxonomy import Source, Types
 from sayso_gateway.evaluations.records import stored_evaluation
 from sayso_gateway.history.edit import Edit
-from sayso_gateway.history.records import heirs_of_merged
 from sayso_gateway.labels.operations import judging
 
 

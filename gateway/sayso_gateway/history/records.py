@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sayso_core.annotations import Annotation
 from sayso_core.database import Transaction
 from sayso_core.errors import NotFoundError
+from sayso_core.records.labels import heirs_of_merged
 from sayso_core.records.matcher import annotations_where
 from sayso_core.taxonomy import Label, LabelKey, Types, TypeState
 from sayso_gateway.history.schemas import Change
@@ -83,15 +84,6 @@ def by_other_authors(db: Transaction, revisions: Collection[int], author: str) -
         me=author,
     )
     return {revision for (revision,) in rows}
-
-
-def heirs_of_merged(db: Transaction) -> dict[int, int]:
-    """For each absorbed type, the one that it ended up in, which may since have been deleted."""
-    merges = db.all(Change, f"{CHANGES} AND kind = 'merge' AND undone_by IS NULL ORDER BY revision")
-    heirs: dict[int, int] = {}
-    for change in reversed(merges):
-        heirs |= {gone: heirs.get(heir, heir) for gone, heir in change.effect.merged.items()}
-    return heirs
 
 
 def former_names(db: Transaction, types: Types) -> list[tuple[str, int]]:

@@ -33,6 +33,8 @@ def predict(caller: SignedIn, project: PathId, request: PredictionRequest) -> Pr
         )
     predictor = Predictor.of(Scope(caller.team, project), request.version)
     items = predictor.predict(request.texts, explain=request.explain)
+    if caller.predict_only:  # a tree's questions are made of other customers' words
+        items = [item.model_copy(update={"path": []}) for item in items]
     return Predictions(version=predictor.version, items=items)
 
 

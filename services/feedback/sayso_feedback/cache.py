@@ -94,7 +94,13 @@ def _load_labels(db: Transaction, corpus: Corpus, types: Collection[int]) -> dic
     """Labels of utterances that are not reduced yet come with the next reduction."""
     columns = integer_columns(
         db,
-        ["type_id", "utterance_id", "verdict::int", "origin", "(source = 'utterance')::int"],
+        [
+            "type_id",
+            "utterance_id",
+            "verdict::int",
+            "origin",
+            "(source IN ('utterance', 'audit'))::int",
+        ],
         """
         labels WHERE project_id = %(project)s AND removed_in IS NULL
             AND type_id = ANY(%(types)b::int[]) AND utterance_id <= %(last)s

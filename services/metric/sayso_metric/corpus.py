@@ -1,7 +1,9 @@
 """What a version can be tested on: its own held-out labels, a labelled file, or an audit sample."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from pydantic_core import from_json
@@ -9,10 +11,11 @@ from pydantic_core import from_json
 from sayso_core import files
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
-from sayso_core.examples import HeldOut, Progress, Scores, no_progress
+from sayso_core.examples import HeldOut, Labels, Progress, Scores, no_progress
 from sayso_core.models import calling
 from sayso_core.models.reading import Reader
 from sayso_core.models.schemas import NamedType, Version
+from sayso_core.models.thresholds import applying
 from sayso_core.models.training_set import (
     LabelledRows,
     Verdicts,
@@ -21,10 +24,12 @@ from sayso_core.models.training_set import (
     training_labels,
 )
 from sayso_core.models.versions import version_arrays
-from sayso_core.records.audits import audit_answers, audit_sample
+from sayso_core.records.audits import audit_sample, counted_answers
+from sayso_core.records.labels import heirs_of_merged
 from sayso_core.records.utterances import texts_of
 from sayso_core.records.vectors import WIRE_TYPE
 from sayso_core.taxonomy import name_key
+from sayso_metric.outcomes import Outcomes, outcomes
 from sayso_metric.report import Test
 
 
@@ -57,8 +62,8 @@ def file_test(scope: Scope, version: Version, file: files.StoredFile, progress: 
     return _test(scope, version, rows, rows.texts, held_out, progress)
 
 
-def audit_rows(scope: Scope, version: Version, audit: int) -> LabelledRows:
-    """The answered part of a sample. Types that the version lacks share one last column."""
+def audit_outcomes(scope: Scope, version: Version, audit: int) -> Outcomes:
+    """For each counted answer. Types that have been merged since the training count as one."""
     with transaction(scope, snapshot=True) as db:
         sample = audit_sample(db, audit)
         if np.isin(training_labels(db, version)[0], sample).any():
@@ -66,21 +71,18 @@ def audit_rows(scope: Scope, version: Version, audit: int) -> LabelledRows:
                 f"Version {version.version} learned from some utterances of audit {audit}, which "
                 "was drawn later, so its score would flatter. Train a new version."
             )
-        answers = audit_answers(db, sample)
-        texts = texts_of(db, answers)
+        answers = counted_answers(db, sample)
+        texts, heirs = texts_of(db, answers), heirs_of_merged(db)
     if not answers:
-        raise ConflictError(f"No utterance of audit {audit} has been labelled yet.")
-    columns = {each.id: column for column, each in enumerate(version.types)}
-    judged: Iterator[tuple[int, str, Verdicts]] = (
-        (
-            id_,
-            texts[id_],
-            (frozenset(columns.get(t, len(columns)) for t in types), frozenset(), True),
-        )
-        for id_, types in answers.items()
-    )
-    types = [*version.types, NamedType(id=-1, name="any other")]
-    return distinct_rows(types, judged, multi_label=version.multi_label)
+        raise ConflictError(f"The first utterance of audit {audit} has not been labelled yet.")
+    scores = score(scope, version, [texts[id_] for id_ in answers])
+    present = [heirs.get(each.id, each.id) for each in version.types]
+    columns = {id_: n for n, id_ in enumerate({*present, *chain(*answers.values())})}
+    chosen = np.zeros((len(answers), len(columns)), bool)
+    rows, own = np.nonzero(applying(version, scores))
+    chosen[rows, np.array([columns[id_] for id_ in present])[own]] = True
+    truth = [[columns[id_] for id_ in types] for types in answers.values()]
+    return outcomes(version, Labels.from_lists(len(columns), truth), replace(scores, chosen=chosen))
 
 
 def score(

@@ -123,6 +123,12 @@ def suspects(examples: Examples, held_out: HeldOut) -> tuple[Suspect, ...]:
             strength = np.maximum(-logit(weakest), 0) + np.maximum(logit(strongest), 0)
         else:
             typed = examples.labels.has_yes[rows]
+            # A row with only noes is a near miss by the way that it was found, and is nearer to
+            # that type than to any other. So the model must also be sure that it is in scope.
+            strongest = np.where(
+                typed, strongest, strongest * held_out.scores.confidence[block] ** 2
+            )
+            strongest = strongest.clip(LEAST_CHANCE)
             odds = strongest / np.where(typed, weakest, 1 - strongest)
             drop, add, strength = typed, odds > 1, np.log(odds)
         found += [

@@ -69,7 +69,10 @@ class Test:
             accuracy_interval=evaluation.accuracy_interval,
             micro_f1=evaluation.micro_f1,
             types=sorted(types, key=lambda line: (line.metric is None, line.metric)),
-            routing=[schemas.Routing.model_validate(line) for line in routing],
+            routing=[
+                schemas.Routing(**vars(line), in_use=line.threshold == self.version.threshold)
+                for line in routing
+            ],
             confusions=[
                 schemas.Confusion(
                     **vars(pair) | {"first": ids[pair.first], "second": ids[pair.second]},

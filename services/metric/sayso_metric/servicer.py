@@ -15,7 +15,6 @@ from sayso_core.v1.models_pb2 import PredictReply, PredictRequest, TrainRequest
 from sayso_metric import corpus
 from sayso_metric.intervals import wilson
 from sayso_metric.learner import Classifiers
-from sayso_metric.outcomes import outcomes
 
 
 class Metric(MetricServicer):
@@ -38,19 +37,15 @@ class Metric(MetricServicer):
         scope = scope_of(request.scope)
         with transaction(scope) as db:
             version = find_version(db, request.version)
-        rows = corpus.audit_rows(scope, version, request.audit)
-        _chosen, declined, right = outcomes(
-            version, rows.labels, corpus.score(scope, version, rows.texts)
-        )
-        answered, correct = int(rows.counts.sum()), int(rows.counts[right].sum())
-        low, high = wilson(correct, answered)
+        _chosen, declined, right = corpus.audit_outcomes(scope, version, request.audit)
+        low, high = wilson(right.sum(), len(right))
         return messages.AuditReply(
-            answered=answered,
-            correct=correct,
+            answered=len(right),
+            correct=right.sum(),
             low=low,
             high=high,
-            routed=rows.counts[~declined].sum(),
-            routed_wrong=rows.counts[~declined & ~right].sum(),
+            routed=(~declined).sum(),
+            routed_wrong=(~declined & ~right).sum(),
         )
 
 

@@ -1,5 +1,6 @@
 """Trees that give a whole sentence its types: one tree, or a yes/no tree for each type."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -31,6 +32,9 @@ from sayso_sct.type_sets import TypeSets
 
 # A row that has other types and was never judged for this one is probably, not surely, a no.
 JUDGED_WEIGHT = 4
+# Every text reaches some leaf, nonsense often the surest. So confidence also needs known words: at
+# this power one unknown word in ten costs a quarter of it, and one in three over two thirds.
+FAMILIARITY_POWER = 3
 NO_TYPE = "(none)"
 
 
@@ -59,6 +63,7 @@ class TreeModel(Saved):
     trees: tuple[Tree, ...]
     multi_label: bool
     sets: TypeSets = field(default_factory=lambda: TypeSets((), (), 0))
+    known: tuple[int, ...] = ()  # checksums of the terms of the training sentences
 
     def scores(self, inputs: Inputs) -> Scores:
         """For `sentence.inputs_of` some sentences. An empty one has no confidence."""
@@ -66,9 +71,11 @@ class TreeModel(Saved):
 
     def scores_of(self, sentences: Sequence[Symbols]) -> Scores:
         probabilities = self.probabilities(sentences)
-        has_words = np.array([len(symbols) > 0 for symbols in sentences], bool)
+        familiar = np.array([self._familiarity(symbols) for symbols in sentences], np.float32)
         chosen = self.applicable(probabilities) if self.multi_label else None
-        return Scores(probabilities, probabilities.max(axis=1) * has_words, chosen)
+        return Scores(
+            probabilities, probabilities.max(axis=1) * familiar**FAMILIARITY_POWER, chosen
+        )
 
     def probabilities(self, sentences: Sequence[Symbols]) -> Floats:
         """(sentences, types)."""
@@ -98,6 +105,13 @@ class TreeModel(Saved):
         if self.multi_label:
             return [Titled(n, t, ("no", "yes")) for n, t in zip(names, self.trees, strict=True)]
         return [Titled("type", self.trees[0], (*names, NO_TYPE))]
+
+    def _familiarity(self, symbols: Symbols) -> float:
+        return sum(_checksum(symbol) in self._known for symbol in symbols) / max(len(symbols), 1)
+
+    @cached_property
+    def _known(self) -> frozenset[int]:
+        return frozenset(self.known)
 
     @cached_property
     def _router(self) -> Router:
@@ -130,7 +144,7 @@ def train(
     )
     tokens, rows = examples.inputs.tokens, np.concatenate(folds)
     parts = [
-        _with_sets(each, examples.take(np.setdiff1d(np.arange(len(examples)), fold))).scores_of(
+        _completed(each, examples.take(np.setdiff1d(np.arange(len(examples)), fold))).scores_of(
             [tokens[row] for row in fold]
         )
         for each, fold in zip(tested, folds, strict=True)
@@ -143,7 +157,7 @@ def train(
         else None,
     )
     return Trained(
-        _with_sets(model, examples), HeldOut(np.sort(rows), scores.take(np.argsort(rows)))
+        _completed(model, examples), HeldOut(np.sort(rows), scores.take(np.argsort(rows)))
     )
 
 
@@ -151,7 +165,7 @@ def fit(examples: Examples, settings: TreeSettings = DEFAULTS) -> TreeModel:
     """The model that `train` gives, without the held-out scores."""
     corpus = corpus_of(examples.inputs.tokens, paper=settings.paper)
     trees = in_parallel(tree_jobs(examples, corpus, settings), no_progress)
-    return _with_sets(TreeModel(tuple(trees), examples.multi_label), examples)
+    return _completed(TreeModel(tuple(trees), examples.multi_label), examples)
 
 
 def tree_jobs(
@@ -167,8 +181,10 @@ def tree_jobs(
     return [partial(_yes_no_tree, examples, corpus, used, settings, n) for n in numbers]
 
 
-def _with_sets(model: TreeModel, examples: Examples) -> TreeModel:
-    """A set is known only where every type was judged, so a partly labelled project has none."""
+def _completed(model: TreeModel, examples: Examples) -> TreeModel:
+    """With the words that it knows and, where every type was judged, the sets of types."""
+    words = {symbol for symbols in examples.inputs.tokens for symbol in symbols}
+    model = replace(model, known=tuple(sorted(set(map(_checksum, words)))))
     labels = examples.labels
     if not (examples.multi_label and labels.complete[labels.has_yes].all()):
         return model
@@ -200,3 +216,8 @@ def _yes_no_tree(
 
 def _type_columns(probabilities: Floats, multi_label: bool) -> Floats:
     return probabilities[:, 1:] if multi_label else probabilities[:, :-1]
+
+
+def _checksum(symbol: str) -> int:
+    """A parsed phrase is known by its kind, whatever its value."""
+    return zlib.crc32(symbol.partition("=")[0].encode())

@@ -62,7 +62,7 @@ class TreeLearner:
         return Trees.from_arrays(arrays)
 
     def explain(self, model: Trees, answers: Answers) -> None:
-        """A tree's reasons quote only the caller's own text, so every answer has them."""
+        """Every answer of a tree has its reasons."""
         for sentence, column, prediction in zip(
             sentences_of(answers.read), answers.best, answers.predictions, strict=True
         ):

@@ -106,8 +106,12 @@ class Matcher(Saved):
         dependent = self.is_dependent(sentence)
         context = previous if dependent and previous and previous.no_answer is None else None
         inheritable = context.attributes if context else ()
-        attributes = self.attributes(sentence, may_inherit=bool(inheritable)) or inheritable
+        attributes = self.attributes(sentence, may_inherit=dependent) or inheritable
         clauses = combine(sentence, self.constraints(sentence, attributes), rules.or_words)
+        if not (clauses or context or self.attributes(sentence, may_inherit=True)):
+            return Frame(
+                no_answer="the sentence names no attribute or constraint", dependent=dependent
+            )
         frame = Frame(attributes, clauses, dependent=dependent)
         if context:
             frame = inherit(frame, context, rules)

@@ -14,3 +14,9 @@ on("click", "[data-copy]", async (button) => {
   const copied = await navigator.clipboard?.writeText(source.textContent).then(() => true, () => false);
   toast(copied ? "Copied." : "It is selected: copy it with the keyboard.");
 });
+
+// By now every screen's own script has run too.
+document.addEventListener("DOMContentLoaded", () => {
+  delete document.documentElement.dataset.loading;
+  document.querySelector("main [autofocus]:not(dialog *)")?.focus();
+});
