@@ -50,13 +50,25 @@ HABITS = ["uncertain", "diverse", "cluster", "import", "rivals", "rivals"]
 MIN_MEMBERS = 8
 STAGES = {"early": 0.0, "middle": 0.5, "late": 0.9}  # the share found
 
+# Published corpora hold each phrasing about once. Traffic repeats it, with padding and slips.
+OPENERS = [
+    *("hi", "hello there", "good morning", "hey", "um", "okay so", "yes", "sorry to bother you"),
+    *("quick question", "hi, I hope you can help.", "right, well", "this is my second try,"),
+]
+CLOSERS = [
+    *("please", "thanks", "thank you so much", "if possible", "as soon as you can", "you know"),
+    *("can you look into it", "it is quite urgent", "and I have been waiting a while", "today"),
+]
+REPEATED_TYPES = 24
+REPEATED_ROWS = (2500, 6000)  # a corpus of each size is made from each file
+
 # Wider than 5% and 95%: a corpus that was not seen, at one stage of a search, needs the slack.
 # It needs most above, before enough is judged to tell a narrow type from a broad one.
 LOW, HIGH_EARLY, HIGH_LATER = 0.012, 0.975, 0.94
 EARLY, LATER = 15, 70  # rows judged
 EMPHASIS = np.array([3, 1, 3])
 UNITS = 16
-PENALTY = 2e-3
+PENALTY = 7e-4  # more blurs repetitive corpora with the others, whose intervals then widen
 
 
 class Corpus(NamedTuple):
@@ -87,7 +99,10 @@ class State(NamedTuple):
 
 
 def load(path: Path, limit: int | None = None) -> Corpus:
-    rows = corpora.read(path, limit)
+    return reduced(corpora.read(path, limit))
+
+
+def reduced(rows: list[corpora.Row]) -> Corpus:
     grouping = group(Counter(row.text for row in rows), Analyzer(default_rules()).reduce)
     families = list(grouping.families.values())
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -102,6 +117,44 @@ def load(path: Path, limit: int | None = None) -> Corpus:
         np.array([family.size for family in families]),
         [members for members in types if members.sum() >= MIN_MEMBERS],
     )
+
+
+def repeated(rows: list[corpora.Row], size: int, random: np.random.Generator) -> list[corpora.Row]:
+    """Traffic made of a few phrasings of some of the labels, both of skewed popularity."""
+    by_label = defaultdict(list)
+    for row in dict.fromkeys(rows):
+        by_label[row.label].append(row)
+    common = [own for own in by_label.values() if len(own) >= MIN_MEMBERS]
+    traffic = []
+    chosen = random.permutation(len(common))[:REPEATED_TYPES]
+    for label, share in zip(chosen, random.dirichlet(np.full(len(chosen), 1.5)), strict=True):
+        phrasings = random.permutation(len(common[label]))[: random.integers(MIN_MEMBERS, 50)]
+        popularity = random.lognormal(0, random.uniform(0.5, 1.5), len(phrasings))
+        drawn = random.choice(phrasings, round(share * size), p=popularity / popularity.sum())
+        traffic += [common[label][phrasing] for phrasing in drawn]
+    noise = random.uniform(0.2, 0.5)
+    return [row._replace(text=padded(row.text, noise, random)) for row in traffic]
+
+
+def padded(text: str, noise: float, random: np.random.Generator) -> str:
+    """The text with an opener and a closer, each with chance `noise`, and half as often a typo."""
+    if random.random() < noise / 2:
+        dropped = random.integers(len(text))
+        text = text[:dropped] + text[dropped + 1 :]
+    if random.random() < noise:
+        text = f"{random.choice(OPENERS)} {text}"
+    if random.random() < noise:
+        text = f"{text} {random.choice(CLOSERS)}"
+    return text
+
+
+def repeated_searches(path: Path, random: np.random.Generator) -> Iterator[Search]:
+    for size in REPEATED_ROWS:
+        corpus = reduced(repeated(corpora.read(path), size, random))
+        space = corpus.space()
+        for i, members in enumerate(corpus.types):
+            for habit in ("search", HABITS[i // 2 % len(HABITS)] if i % 2 else "relevant"):
+                yield Search("repeated", space, members, habit)
 
 
 def searches(corpus: Corpus, repeats: int, random: np.random.Generator) -> Iterator[Search]:
@@ -134,6 +187,12 @@ def first_judged(search: Search, random: np.random.Generator) -> Mask:
     judged[random.choice(rows, random.choice([1, 3, 3, 3, 3, 5]), replace=False)] = True
     if search.habit == "import":
         judged |= random.random(len(judged)) < random.uniform(0.05, 0.6)
+    elif search.habit == "search":
+        # The hits for one wording, which in repetitive traffic may all be one phrasing.
+        points = search.space.meaning(np.arange(len(judged)))
+        query = random.choice(rows)
+        judged[:] = False
+        judged[[query, *np.argsort(-points @ points[query])[:10]]] = True
     elif search.habit == "cluster":
         points = search.space.meaning(rows)
         nearest = rows[np.argsort(-points @ points[0])]
@@ -162,12 +221,12 @@ def simulate(source: str, search: Search, random: np.random.Generator) -> list[S
             states.append(State(source, search.variant, signs, stage, size - found, 1))
             due = turn * 1.15
         strategy: Strategy = "relevant"
-        if turn % 4 < 3 and (search.habit == "uncertain" or search.habit == "diverse"):
-            strategy = search.habit
+        if turn % 4 < 3 and search.habit in ("uncertain", "diverse"):
+            strategy = "uncertain" if search.habit == "uncertain" else "diverse"
         judged[choose(space, judgements, ranking, strategy, max(10, found // 15))] = True
         turn += 1
     # A long search counts for little more than a short one, and made-up types for half.
-    weight = len(states) ** -0.7 * (0.5 if search.variant == "broad" else 1)
+    weight = len(states) ** -0.7 * (0.5 if search.variant in ("broad", "repeated") else 1)
     return [state._replace(weight=weight) for state in states]
 
 
@@ -179,6 +238,10 @@ def all_states(data: Path) -> list[State]:
     runs = [simulate("large", Search("broad", space, members), random) for members in topics]
     for file, repeats in LABELLED.items():
         for search in searches(load(data / file), repeats, random):
+            runs.append(simulate(file.split("/")[0], search, random))
+    random = np.random.default_rng(1)
+    for file in LABELLED:
+        for search in repeated_searches(data / file, random):
             runs.append(simulate(file.split("/")[0], search, random))
     # Corpora with many types must not drown the others.
     sizes = Counter(run[0][:2] for run in runs)
@@ -229,13 +292,18 @@ def report_left_out(states: list[State], source: str) -> None:
     low, _, high = np.expm1(network.quantiles(np.array([state.signs for state in own]))).T
     unfound = np.array([state.unfound for state in own])
     held = (np.floor(low) <= unfound) & (unfound <= np.ceil(high))
+    widths = (high - low.clip(0)) / (unfound + np.expm1([state.signs.accepted for state in own]))
     stages = np.array([state.stage for state in own])
-    print(f"{source:<12}", *(f"{held[stages == stage].mean():.2f}" for stage in STAGES))
+    kinds = np.array(["repeated" if state.variant == "repeated" else "plain" for state in own])
+    for kind in np.unique(kinds):
+        cells = [(kinds == kind) & (stages == stage) for stage in STAGES]
+        figures = [f"{held[cell].mean():.2f} ({np.median(widths[cell]):.2f})" for cell in cells]
+        print(f"{source:<12}{kind:<9}", *figures)
 
 
 def main(data: Path) -> None:
     states = all_states(data)
-    print("Intervals that hold, on a corpus left out:", *STAGES)
+    print("Intervals that hold (median width / type size), on a corpus left out:", *STAGES)
     for source in sorted({state.source for state in states}):
         report_left_out(states, source)
     layers = fit_network(states)._asdict()

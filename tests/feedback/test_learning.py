@@ -176,6 +176,37 @@ def test_intervals_hold_the_truth_and_narrow_until_the_type_is_dry(space):
     assert np.mean(held) >= 0.85
 
 
+def repetitive_corpus():
+    """A Space of 12 types of 12 phrasings, each in several wordings; each row's phrasing."""
+    random = np.random.default_rng(0)
+    phrasing_of = np.repeat(np.arange(144), random.integers(1, 30, 144))
+    centres = random.normal(size=(12, 64)).repeat(12, axis=0) + 1.5 * random.normal(size=(144, 64))
+    vectors = centres[phrasing_of] + 0.3 * random.normal(size=(len(phrasing_of), 64))
+    terms = [
+        [f"{word}{own}" for word in "abcd"] + [f"w{random.integers(9)}"] for own in phrasing_of
+    ]
+    counts = np.ones(len(terms), int)
+    return Space(unit_rows(vectors.astype(np.float32)), terms, counts), phrasing_of
+
+
+def test_near_duplicates_are_the_other_rows_of_a_phrasing(space):
+    repetitive, phrasing_of = repetitive_corpus()
+    assert (repetitive.near_duplicates == np.bincount(phrasing_of)[phrasing_of] - 1).all()
+    assert not space.near_duplicates.any()
+
+
+def test_a_type_does_not_look_complete_when_only_some_phrasings_are_found_in_full():
+    space, phrasing_of = repetitive_corpus()
+    held = []
+    for type_ in range(12):
+        members = phrasing_of // 12 == type_
+        found = members & (phrasing_of % 12 < 4)
+        judgements = Judgements(np.flatnonzero(found), np.flatnonzero(~members)[::100])
+        estimate = estimate_unfound(space, judgements, fit(space, judgements))
+        held.append(estimate.low <= (members & ~found).sum() <= estimate.high)
+    assert np.mean(held) >= 0.85
+
+
 def test_membership_adds_up_to_the_estimate_and_respects_labels(space):
     judgements = Judgements(rows_of(3)[:20], rows_of(4)[:5])
     estimate = estimate_unfound(space, judgements, fit(space, judgements))

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from sayso_core.features import term_matrix
 from sayso_core.neighbours import (
+    Neighbours,
     Vectors,
     nearest,
     neighbour_graph,
@@ -31,6 +32,9 @@ NEIGHBOURS = 12
 WORD_WEIGHT = 0.9
 NEIGHBOUR_WORD_WEIGHT = 0.4
 SEARCH_DIMENSIONS = 96
+# A weighted mean of the cosines by meaning and by wording. Under 45% of the families in published
+# corpora have a neighbour this alike, and over 60% in copies with greetings and typos added.
+NEAR_DUPLICATE_LIKENESS = 0.8
 
 
 class Space:
@@ -39,6 +43,9 @@ class Space:
     "hybrid" features are the sentence vector's principal components, their average over the
     neighbour graph, and TF-IDF of stems and pairs of stems. "lexical" ones are the paper's binary
     stems. Time and memory (under 1 KB a row) grow about linearly with the rows.
+
+    `near_duplicates` counts, among each row's 3 * NEIGHBOURS nearest, those that are the same
+    phrasing but for a greeting, a typo or the like.
     """
 
     def __init__(
@@ -54,9 +61,14 @@ class Space:
         phrases = term_matrix(terms, ngrams=2, weighting="tfidf")
         meaning = smoothed = np.zeros((len(self), 0), np.float32)
         self.graph = sparse.csr_array((len(self), len(self)), dtype=np.float32)
+        self.near_duplicates = np.zeros(len(self), np.uint8)
         if len(self) > 1:
             meaning = principal_components(vectors, DIMENSIONS)
-            self.graph = _graph(_leading(meaning, SEARCH_DIMENSIONS), phrases)
+            found = _neighbours(_leading(meaning, SEARCH_DIMENSIONS), phrases)
+            # In a tiny corpus, that many neighbours would join every type to every other.
+            self.graph = neighbour_graph(found.rows[:, : min(NEIGHBOURS, 1 + len(self) // 20)])
+            likeness = found.similarity / (1 + NEIGHBOUR_WORD_WEIGHT)
+            self.near_duplicates[:] = (likeness > NEAR_DUPLICATE_LIKENESS).sum(axis=1)
             smoothed = smooth(_leading(meaning, SMOOTHED_DIMENSIONS), self.graph, SMOOTHING_STEPS)
         phrases.data *= WORD_WEIGHT
         stems = term_matrix(terms)
@@ -79,7 +91,8 @@ class Space:
         """The memory that the arrays hold."""
         matrices = [self.graph, *(each.words for each in self.features.values())]
         held: int = sum(m.data.nbytes + m.indices.nbytes + m.indptr.nbytes for m in matrices)
-        return held + self.counts.nbytes + self.features["hybrid"].dense.nbytes
+        held += self.counts.nbytes + self.near_duplicates.nbytes
+        return held + self.features["hybrid"].dense.nbytes
 
 
 def _leading(components: Vectors, dimensions: int) -> Vectors:
@@ -87,7 +100,5 @@ def _leading(components: Vectors, dimensions: int) -> Vectors:
     return unit_rows(components[:, -dimensions:].copy())
 
 
-def _graph(points: Vectors, phrases: sparse.csr_array) -> sparse.csr_array:
-    rows = rerank(nearest(points, 3 * NEIGHBOURS), phrases, NEIGHBOUR_WORD_WEIGHT).rows
-    # In a tiny corpus, that many neighbours would join every type to every other.
-    return neighbour_graph(rows[:, : min(NEIGHBOURS, 1 + len(points) // 20)])
+def _neighbours(points: Vectors, phrases: sparse.csr_array) -> Neighbours:
+    return rerank(nearest(points, 3 * NEIGHBOURS), phrases, NEIGHBOUR_WORD_WEIGHT)

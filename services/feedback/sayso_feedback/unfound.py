@@ -48,6 +48,9 @@ class Signs(NamedTuple):
     # The shape of what has been found.
     tightness: float
     open_link_share: float  # of the links from accepted rows, those to unjudged ones
+    # Near-duplicates link to and vouch for each other, so that a half-found type looks complete.
+    phrasings: float  # accepted rows, with a set of near-duplicates counted once
+    repeated_share: float  # of all the rows, those that have a near-duplicate
 
 
 class Network(NamedTuple):
@@ -104,4 +107,6 @@ def read_signs(space: Space, judgements: Judgements, ranking: Ranking) -> Signs:
         least_typical=likeness.min() / max(likeness.mean(), 0.01),
         tightness=likeness.mean(),
         open_link_share=links.data[is_open[links.indices]].sum() / max(degrees.sum(), 1),
+        phrasings=np.log1p(accepted * np.mean(1 / (1 + space.near_duplicates[examined]))),
+        repeated_share=np.count_nonzero(space.near_duplicates) / len(space),
     )
