@@ -8,9 +8,8 @@ from typing import NamedTuple
 from psycopg.rows import args_row
 
 from sayso_core.database import Transaction
-from sayso_core.records.labels import live_types
+from sayso_core.records.labels import heirs_of_merged, live_types
 from sayso_core.taxonomy import EVERY_OTHER_TYPE
-from sayso_gateway.history.records import heirs_of_merged
 from sayso_gateway.predictions.calls import Predictor
 from sayso_gateway.predictions.schemas import Prediction
 

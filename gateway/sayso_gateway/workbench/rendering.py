@@ -44,7 +44,8 @@ def render_screen(request: Request, scope: Scope, screen: str, /, **values: obje
     with transaction(scope) as db:
         project = project_view(db)
     here = f"/projects/{project.id}"
-    return render(request, f"{screen}.html", project=project, here=here, api=f"/v1{here}", **values)
+    paths = {"project": project, "here": here, "api": f"/v1{here}"}
+    return render(request, f"{screen}.html", status=200, **paths, **values)
 
 
 @cache

@@ -49,6 +49,7 @@ def _versions() -> None:
         utterances int NOT NULL,
         threshold float8 NOT NULL,
         decision_threshold float8,
+        always_typed boolean NOT NULL,
         model_file int NOT NULL,
         held_out_file int NOT NULL,
         author text NOT NULL,
