@@ -3,6 +3,7 @@
 import csv
 import itertools
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -137,6 +138,8 @@ def calls_csv(write_csv):
 @pytest.fixture
 def start_sayso(tmp_path):
     """Starts the `sayso` command with no settings but those given, and ends it with the test."""
+    # A shell's background job ignores Ctrl-C, and the commands would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     started = []
 
     def start(*arguments, program=("-m", "sayso"), **variables):
