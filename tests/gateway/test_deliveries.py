@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import openpyxl
 import pytest
@@ -141,3 +142,18 @@ def test_the_report_is_masked_escaped_and_current(project, write_csv, tmp_path):
     assert "ann@example.com" not in page
     project.save_report(path, mask=False)
     assert "ann@example.com" in path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("unlabelled", "lead"),
+    [([], "is card, with 66.7% of"), (["the wifi is off", "slow wifi again"], "appears to be")],
+    ids=["counted", "estimated"],
+)
+def test_the_report_is_as_sure_of_the_top_reason_as_the_intervals_are(
+    project, write_csv, tmp_path, unlabelled, lead
+):
+    rows = [("I lost my card", "card"), ("my card is stuck", "card"), ("my wifi is slow", "wifi")]
+    project.import_files(write_csv(["text", "label"], rows + [(text, "") for text in unlabelled]))
+    project.save_report(path := tmp_path / "report.html")
+    words = re.sub("<[^>]+>", "", path.read_text()).split()
+    assert f"The most common reason {lead}" in " ".join(words)
