@@ -33,7 +33,9 @@ def run(data: Path) -> dict[str, float]:
     texts, labels = zip(*train, strict=True)
     features = sparse.hstack([encoder().encode(texts), peers.tf_idf().fit_transform(texts)]).tocsr()
     start = time.perf_counter()
-    cross_val_predict(peers.logistic_regression(), features, labels, cv=5, method="predict_proba")
+    cross_val_predict(
+        peers.logistic_regression(), features, labels, cv=5, method="predict_proba", n_jobs=-1
+    )
     theirs = time.perf_counter() - start
     return {
         "train and cross-validated metric, seconds": ours,
