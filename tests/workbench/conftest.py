@@ -65,6 +65,7 @@ def check_page():
     """Asserts that a page passes axe in light and dark, and needs no sideways scrolling."""
 
     def check(page):
+        page.wait_for_load_state()  # a click returns when the next page has only begun to arrive
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
             results = Axe().run(page)
