@@ -250,10 +250,17 @@ def test_tiny_or_featureless_corpora_can_be_labelled_to_the_end(size, features, 
     assert estimate.dry
 
 
-def test_a_space_may_be_empty_and_knows_its_memory(space):
+def bytes_held(space):
+    matrices = [space.graph, *(each.words for each in space.features.values())]
+    arrays = [space.counts, space.near_duplicates, space.features["hybrid"].dense]
+    arrays += [part for m in matrices for part in (m.data, m.indices, m.indptr)]
+    return sum(array.nbytes for array in arrays)
+
+
+def test_a_space_may_be_empty_and_takes_under_a_kilobyte_a_row(space):
     empty = Space(np.empty((0, 64), np.float32), [], np.empty(0, int))
     assert len(empty) == 0
-    assert empty.nbytes < 100 * len(space) < space.nbytes < 1000 * len(space)
+    assert bytes_held(empty) < 100 * len(space) < bytes_held(space) < 1000 * len(space)
 
 
 def test_a_space_refuses_columns_of_different_lengths():

@@ -86,14 +86,6 @@ class Space:
         """The centred sentence vectors of these rows, whose dot products are cosines."""
         return self._meaning[rows] * np.float32(DENSE_UNIT)
 
-    @property
-    def nbytes(self) -> int:
-        """The memory that the arrays hold."""
-        matrices = [self.graph, *(each.words for each in self.features.values())]
-        held: int = sum(m.data.nbytes + m.indices.nbytes + m.indptr.nbytes for m in matrices)
-        held += self.counts.nbytes + self.near_duplicates.nbytes
-        return held + self.features["hybrid"].dense.nbytes
-
 
 def _leading(components: Vectors, dimensions: int) -> Vectors:
     """Unit rows of the components of most variance, which come last."""
