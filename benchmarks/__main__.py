@@ -20,6 +20,11 @@ NAMES = [
     "audit",
     "trees",
     "workbench",
+    "labellers",
+    "export",
+    "new_intents",
+    "faults",
+    "load",
 ]
 
 

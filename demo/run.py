@@ -68,7 +68,7 @@ def main() -> None:
         link = sign_in_link(stack, f"/projects/{project.id}/overview")
         curl = [
             *["curl", f"{stack.url}/v1/projects/{project.id}/predict"],
-            *["-H", f"Authorization: Bearer {create_token(DEFAULT_TEAM, predict_only=True)}"],
+            *["-H", f"Authorization: Bearer {create_token(DEFAULT_TEAM, role='predictor')}"],
             *["-H", "Content-Type: application/json"],
             *["-d", json.dumps({"texts": ["the broadband has been off all morning"]})],
         ]

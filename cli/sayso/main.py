@@ -7,9 +7,39 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from sayso.commands import export, importing, metric, mine, models, operate, projects, rules, trees
+from sayso.commands import (
+    archives,
+    discovery,
+    export,
+    importing,
+    labelling,
+    metric,
+    mine,
+    models,
+    operate,
+    projects,
+    rules,
+    team,
+    trees,
+)
 from sayso.commands.terminal import plain
 from sayso_core.errors import SaysoError, explain_invalid_fields
+
+COMMANDS = (
+    mine,
+    importing,
+    models,
+    metric,
+    labelling,
+    discovery,
+    export,
+    archives,
+    trees,
+    projects,
+    rules,
+    team,
+    operate,
+)
 
 
 def build_parser() -> ArgumentParser:
@@ -19,7 +49,7 @@ def build_parser() -> ArgumentParser:
         epilog="Without SAYSO_URL, commands use the local stack, and start it if need be.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (mine, importing, models, metric, export, trees, projects, rules, operate):
+    for module in COMMANDS:
         module.register(commands)
     return parser
 

@@ -24,6 +24,11 @@ class Settings:
     metric_address: str = ""
     sct_address: str = ""
     encoder_dir: str = ""
+    tls_dir: str = ""
+    public_url: str = ""
+    oidc_issuer: str = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: str = ""
     threads: int = 0
     worker_slots: int = 2
     cache_megabytes: int = 2048

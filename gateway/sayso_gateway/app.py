@@ -8,16 +8,21 @@ from fastapi.security import HTTPBearer
 from sayso_gateway import health
 from sayso_gateway.access.gate import Gate
 from sayso_gateway.annotations import routes as annotations
+from sayso_gateway.archives import routes as archives
 from sayso_gateway.audits import routes as audits
 from sayso_gateway.clusters import routes as clusters
+from sayso_gateway.discovery import routes as discovery
+from sayso_gateway.erasure import routes as erasure
 from sayso_gateway.evaluations import routes as evaluations
 from sayso_gateway.exports import routes as exports
 from sayso_gateway.families import routes as families
 from sayso_gateway.feedback import routes as feedback
+from sayso_gateway.guides import routes as guides
 from sayso_gateway.history import routes as history
 from sayso_gateway.imports import routes as imports
 from sayso_gateway.jobs import endings
 from sayso_gateway.jobs import routes as jobs
+from sayso_gateway.labelling import routes as labelling
 from sayso_gateway.labels import routes as labels
 from sayso_gateway.models import routes as models
 from sayso_gateway.overview import routes as overview
@@ -26,6 +31,7 @@ from sayso_gateway.problems import MEDIA_TYPE, handle_errors
 from sayso_gateway.projects import routes as projects
 from sayso_gateway.rules import routes as rules
 from sayso_gateway.taxonomy import routes as taxonomy
+from sayso_gateway.teams import routes as teams
 from sayso_gateway.trees import routes as trees
 from sayso_gateway.wire import Problem
 from sayso_gateway.workbench.routes import add_workbench
@@ -48,6 +54,12 @@ FEATURES = [
     audits,
     annotations,
     trees,
+    guides,
+    labelling,
+    archives,
+    erasure,
+    discovery,
+    teams,
     jobs,
 ]
 

@@ -121,7 +121,7 @@ def test_an_explanation_quotes_labelled_examples_but_not_to_a_router(stack, http
     assert "card" in trained.predict(NEW_TEXTS, explain=True).items[0].examples[0].text
     with transaction(NO_TEAM) as db:
         team = db.value("SELECT name FROM teams WHERE id = %(id)s", id=scope.team)
-    router = {"Authorization": f"Bearer {create_token(team, 'router', predict_only=True)}"}
+    router = {"Authorization": f"Bearer {create_token(team, 'router', role='predictor')}"}
     url = f"/v1/projects/{trained.id}"
     statuses = [
         http.post(f"{url}/predict", json={"texts": NEW_TEXTS}, headers=router),

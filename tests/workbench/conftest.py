@@ -37,7 +37,7 @@ def open_page(browser, stack, token, console_errors):
     """Opens a page in a browser of its own, signed in to the test's team under `name`, or not."""
     contexts = []
 
-    def open_page(name="analyst"):
+    def open_page(name="analyst", role="admin"):
         context = browser.new_context(base_url=stack.url, viewport={"width": 1366, "height": 768})
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
@@ -46,7 +46,7 @@ def open_page(browser, stack, token, console_errors):
         page.on("console", lambda note: note.type == "error" and console_errors.append(note.text))
         page.on("filechooser", lambda _: None)  # else a key can open it before it is watched for
         if name:
-            code = open_session(Member(None, caller_of(token).team, name), is_link=True)
+            code = open_session(Member(None, caller_of(token).team, name, role), is_link=True)
             context.request.get(f"/sign-in/link?code={code}", max_redirects=0)
         return page
 

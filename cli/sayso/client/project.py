@@ -4,6 +4,10 @@ from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
+from sayso.client.archives import ArchiveCalls
+from sayso.client.discovery import DiscoveryCalls
+from sayso.client.erasure import ErasureCalls
+from sayso.client.labelling import LabellingCalls
 from sayso.client.models import ModelCalls
 from sayso.client.results import ResultCalls
 from sayso.client.taxonomy import TaxonomyCalls
@@ -24,7 +28,16 @@ from sayso_gateway.rules.schemas import Analyses, Analysis, RulePreview, Rules
 RESULT_FILES = ("utterances.csv", "families.csv", "clusters.csv", "report.html")
 
 
-class ProjectClient(TaxonomyCalls, ModelCalls, TreeCalls, ResultCalls):
+class ProjectClient(
+    TaxonomyCalls,
+    ModelCalls,
+    TreeCalls,
+    ArchiveCalls,
+    ErasureCalls,
+    DiscoveryCalls,
+    LabellingCalls,
+    ResultCalls,
+):
     def details(self) -> Project:
         return self._transport.get(Project, self._path)
 

@@ -90,7 +90,9 @@ def create_token(options: Namespace) -> None:
     from sayso_gateway.access import tokens
 
     with _database():
-        token = tokens.create_token(options.team, options.name, predict_only=options.predict_only)
+        token = tokens.create_token(
+            options.team, options.name, role="predictor" if options.predict_only else "admin"
+        )
     report(options, {"token": token, "team": options.team}, [token])
 
 

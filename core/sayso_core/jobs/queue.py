@@ -24,6 +24,8 @@ READY = """
         SELECT FROM jobs twin
         WHERE twin.state = 'running' AND (twin.project_id, twin.kind) = (job.project_id, job.kind)
     )
+    AND (SELECT count(*) FROM jobs WHERE team_id = job.team_id AND state = 'running')
+        < (SELECT max_running_jobs FROM teams WHERE id = job.team_id)
 """
 
 

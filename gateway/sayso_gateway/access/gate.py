@@ -11,7 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sayso_core.errors import ForbiddenError, SaysoError, TooLargeError, UnauthenticatedError
 from sayso_gateway.access import sessions
-from sayso_gateway.access.tokens import Caller, caller_of
+from sayso_gateway.access.roles import Caller
+from sayso_gateway.access.tokens import caller_of
 from sayso_gateway.imports.reading.limits import MAX_FILE_BYTES
 from sayso_gateway.problems import is_page, problem
 
@@ -49,7 +50,7 @@ def _admit(request: Request) -> Caller:
         caller = caller_of(token.strip())
         if caller is None:
             raise UnauthenticatedError("This deployment does not know the token.")
-        if caller.predict_only and not PREDICTION_PATH.fullmatch(request.scope["path"]):
+        if caller.role == "predictor" and not PREDICTION_PATH.fullmatch(request.scope["path"]):
             raise ForbiddenError("This token may only ask for predictions.")
         return caller
 
@@ -62,7 +63,7 @@ def _admit(request: Request) -> Caller:
     is_reading = request.method in ("GET", "HEAD")
     if not (is_reading or hmac.compare_digest(offered, sessions.csrf_token(secret).encode())):
         raise ForbiddenError("This page belongs to an earlier session. Reload it.")
-    return Caller(member.team, member.name, predict_only=False)
+    return Caller(member.team, member.name, member.role)
 
 
 def _refusal(request: Request, error: SaysoError) -> Response:

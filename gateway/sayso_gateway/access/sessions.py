@@ -19,8 +19,9 @@ def open_session(member: Member, *, is_link: bool = False) -> str:
         db.execute("DELETE FROM sessions WHERE expires_at < now()")
         db.execute(
             """
-            INSERT INTO sessions (digest, team_id, user_id, name, is_link, expires_at)
-            VALUES (%(digest)s, %(team)s, %(user)s, %(name)s, %(is_link)s, now() + %(lifetime)s)
+            INSERT INTO sessions (digest, team_id, user_id, name, role, is_link, expires_at)
+            VALUES (%(digest)s, %(team)s, %(user)s, %(name)s, %(role)s, %(is_link)s,
+ now() + %(lifetime)s)
             """,
             digest=digest_of(secret),
             is_link=is_link,
@@ -35,7 +36,7 @@ def member_of(secret: str, *, is_link: bool = False) -> Member | None:
         return db.first(
             Member,
             """
-            SELECT user_id AS user, team_id AS team, name FROM sessions
+            SELECT user_id AS user, team_id AS team, name, role FROM sessions
             WHERE digest = %(digest)s AND is_link = %(is_link)s AND expires_at > now()
             """,
             digest=digest_of(secret),

@@ -2,33 +2,26 @@
 
 import hashlib
 import secrets
-from dataclasses import dataclass
 
 from sayso_core.database import NO_TEAM, Transaction, transaction
+from sayso_gateway.access.roles import Caller, Role
 
 PREFIX = "sayso_"  # lets secret scanners recognise a leaked token
 DEFAULT_TEAM = "default"
 
 
-@dataclass(frozen=True)
-class Caller:
-    team: int
-    name: str
-    predict_only: bool
-
-
-def create_token(team: str, name: str | None = None, *, predict_only: bool = False) -> str:
+def create_token(team: str, name: str | None = None, *, role: Role = "admin") -> str:
     """A new token for a team, which is created if need be. It cannot be read back later."""
     token = PREFIX + secrets.token_urlsafe(32)
     with transaction(NO_TEAM) as db:
         db.execute(
             """
-            INSERT INTO tokens (team_id, name, digest, predict_only)
-            VALUES (%(of)s, %(name)s, %(digest)s, %(predict_only)s)
+            INSERT INTO tokens (team_id, name, digest, role)
+            VALUES (%(of)s, %(name)s, %(digest)s, %(role)s)
             """,
             name=name or f"token {secrets.token_hex(3)}",
             digest=digest_of(token),
-            predict_only=predict_only,
+            role=role,
             of=team_named(db, team),
         )
     return token
@@ -44,7 +37,7 @@ def caller_of(token: str) -> Caller | None:
     with transaction(NO_TEAM) as db:
         return db.first(
             Caller,
-            "SELECT team_id AS team, name, predict_only FROM tokens WHERE digest = %(digest)s",
+            "SELECT team_id AS team, name, role FROM tokens WHERE digest = %(digest)s",
             digest=digest_of(token),
         )
 

@@ -9,6 +9,7 @@ from argon2.exceptions import VerificationError
 
 from sayso_core.database import NO_TEAM, transaction
 from sayso_core.errors import InvalidInputError, TooManyRequestsError, UnauthenticatedError
+from sayso_gateway.access.roles import Role
 from sayso_gateway.access.tokens import DEFAULT_TEAM, digest_of, team_named
 
 MIN_PASSWORD_LENGTH = 12
@@ -22,6 +23,7 @@ class Member:
     user: int | None  # None for the local user, who has no password
     team: int
     name: str
+    role: Role = "admin"
 
 
 def set_user(name: str, password: str, team: str | None = None) -> str:

@@ -16,6 +16,7 @@ from sayso_gateway.imports.reading.utterances import Reading, Utterance
 from sayso_gateway.imports.records import add_import, earlier_import
 from sayso_gateway.imports.schemas import Import, ImportOutcome, Layout, NewImport
 from sayso_gateway.imports.uploads import reading_upload
+from sayso_gateway.teams.limits import check_stored_utterances
 
 ROWS_A_REPORT = 5000
 
@@ -30,6 +31,7 @@ def import_files(job: Attempt) -> None:
                 outcome = _import_file(job, db, file, reading, request.options)
             job.result["imports"].append(outcome.model_dump(mode="json"))
             db.execute("DROP TABLE incoming")
+        check_stored_utterances(db)
 
 
 def _import_file(

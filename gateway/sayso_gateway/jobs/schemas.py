@@ -30,6 +30,8 @@ class JobResult(Reply):
     clustering: int | None = None
     version: int | None = None
     evaluation: int | None = None
+    discovery: int | None = None
+    guide: int | None = None
     preview: RulePreview | None = None
     predictions: PredictedFile | None = None
     export: ExportedFile | None = None

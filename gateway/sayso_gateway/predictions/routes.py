@@ -4,10 +4,11 @@ from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
 from sayso_core import files
-from sayso_core.database import Scope, transaction
+from sayso_core.database import transaction
 from sayso_core.errors import ForbiddenError, NotFoundError
 from sayso_core.jobs import queue
-from sayso_gateway.access.dependencies import InProject, PathId, SignedIn
+from sayso_gateway.access.dependencies import InProject, PathId, Predicting, SignedIn
+from sayso_gateway.access.roles import Permission
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.predictions.calls import Predictor
@@ -25,15 +26,15 @@ router = APIRouter(prefix="/projects/{project}", tags=["predictions"])
 
 
 @router.post("/predict")
-def predict(caller: SignedIn, project: PathId, request: PredictionRequest) -> Predictions:
+def predict(scope: Predicting, caller: SignedIn, request: PredictionRequest) -> Predictions:
     """The best type of each text. A text gets the same answer alone and in any batch."""
-    if request.explain and caller.predict_only:
+    if request.explain and not caller.may(Permission.READ):
         raise ForbiddenError(
             "An explanation quotes other customers, and this token may only predict."
         )
-    predictor = Predictor.of(Scope(caller.team, project), request.version)
+    predictor = Predictor.of(scope, request.version)
     items = predictor.predict(request.texts, explain=request.explain)
-    if caller.predict_only:  # a tree's questions are made of other customers' words
+    if not caller.may(Permission.READ):  # a tree's questions are made of other customers' words
         items = [item.model_copy(update={"path": []}) for item in items]
     return Predictions(version=predictor.version, items=items)
 

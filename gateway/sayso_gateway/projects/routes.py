@@ -5,9 +5,9 @@ from psycopg.errors import UniqueViolation
 
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
-from sayso_gateway.access.dependencies import InProject, SignedIn
+from sayso_gateway.access.dependencies import FollowingGuide, InProject, Listing, WholeTeam
 from sayso_gateway.paging import Paging
-from sayso_gateway.projects.records import PROJECTS, erase, project_view
+from sayso_gateway.projects.records import PROJECTS, project_view
 from sayso_gateway.projects.schemas import NewProject, Project, ProjectEdit
 from sayso_gateway.rules.records import add_version, built_in_rules
 from sayso_gateway.wire import Name, Page
@@ -16,7 +16,7 @@ router = APIRouter(prefix="/projects", tags=["projects"])
 
 
 @router.post("", status_code=201)
-def create_project(caller: SignedIn, new: NewProject) -> Project:
+def create_project(caller: WholeTeam, new: NewProject) -> Project:
     """A project with its language's built-in rules. Names are unique within a team."""
     rules = built_in_rules(new.language)
     with transaction(Scope(caller.team)) as db:
@@ -32,23 +32,25 @@ def create_project(caller: SignedIn, new: NewProject) -> Project:
 
 
 @router.get("")
-def list_projects(caller: SignedIn, page: Paging, name: Name | None = None) -> Page[Project]:
+def list_projects(caller: Listing, page: Paging, name: Name | None = None) -> Page[Project]:
     """The team's projects, oldest first, or the one called `name`."""
     with transaction(Scope(caller.team)) as db:
         projects = db.all(
             Project,
             f"""
             {PROJECTS} WHERE id > %(after)s AND name = coalesce(%(name)s, name)
+                AND id = coalesce(%(only)s, id)
             ORDER BY id LIMIT %(limit)s + 1
             """,
             name=name,
+            only=caller.project,
             **vars(page),
         )
     return Page.of(projects, page.limit, lambda project: project.id)
 
 
 @router.get("/{project}")
-def get_project(scope: InProject) -> Project:
+def get_project(scope: FollowingGuide) -> Project:
     with transaction(scope) as db:
         return project_view(db)
 
@@ -68,12 +70,6 @@ def edit_project(scope: InProject, edit: ProjectEdit) -> Project:
         except UniqueViolation:
             raise _name_taken(edit.name) from None
         return project_view(db)
-
-
-@router.delete("/{project}", status_code=204)
-def delete_project(scope: InProject) -> None:
-    """Erase the project, its utterances and everything made from them. This cannot be undone."""
-    erase(scope)
 
 
 def _name_taken(name: str | None) -> ConflictError:

@@ -11,7 +11,7 @@ from sayso_core.records.matcher import current_metarules
 from sayso_core.rpc import stubs
 from sayso_core.rpc.messages import fields_of
 from sayso_core.v1 import sct_pb2
-from sayso_gateway.access.dependencies import InProject, PathId, SignedIn
+from sayso_gateway.access.dependencies import InProject, PathId, Predicting, SignedIn
 from sayso_gateway.predictions.calls import Predictor
 from sayso_gateway.trees.schemas import (
     Frame,
@@ -65,9 +65,8 @@ def get_rule(
 
 
 @router.post("/interpret")
-def interpret(caller: SignedIn, project: PathId, request: InterpretationRequest) -> Interpretation:
+def interpret(scope: Predicting, request: InterpretationRequest) -> Interpretation:
     """The frame of a sentence, or of the first of a recogniser's hypotheses that has one."""
-    scope = Scope(caller.team, project)
     version = _tree_version(scope, request.version, matcher=True)
     previous = request.previous and request.previous.model_dump(include=set(Frame.model_fields))
     frame = stubs.sct().Interpret(

@@ -6,15 +6,20 @@ from starlette.types import Scope
 
 from sayso_gateway.workbench import (
     deliver,
+    discovery,
     explore,
     grow,
+    guide,
+    labelling,
     models,
     overview,
+    project_settings,
     projects,
     quality,
     rules,
     sign_in,
     taxonomy,
+    team,
     trees,
 )
 
@@ -30,6 +35,11 @@ SCREENS = [
     deliver,
     rules,
     trees,
+    guide,
+    labelling,
+    discovery,
+    project_settings,
+    team,
 ]
 
 

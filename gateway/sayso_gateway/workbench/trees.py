@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from sayso_core.database import transaction
-from sayso_gateway.access.dependencies import InProject, SignedIn
+from sayso_gateway.access.dependencies import InProject
 from sayso_gateway.annotations.records import roles_in_use
 from sayso_gateway.annotations.routes import list_annotations
 from sayso_gateway.paging import Cursor, Window
@@ -25,7 +25,6 @@ router = APIRouter(prefix="/projects/{project}/trees")
 def trees(
     request: Request,
     scope: InProject,
-    caller: SignedIn,
     version: Id | None = None,
     matcher: bool = False,
     tree: Position = 0,
@@ -47,7 +46,7 @@ def trees(
             tree = [each.id for each in model.types].index(answer.type)
         for said in filter(str.strip, (before, text) if model.settings.matcher else ()):
             asked = InterpretationRequest(n_best=[said], previous=frame, version=model.version)
-            frame = interpret(caller, scope.project, asked)
+            frame = interpret(scope, asked)
     outline = get_outline(scope, model.version, tree, matcher)
     if answer:
         leaf = outline.leaf_after(answer.path)

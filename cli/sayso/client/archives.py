@@ -1,0 +1,5 @@
+from sayso.client.calls import ProjectCalls
+
+
+class ArchiveCalls(ProjectCalls):
+    pass

@@ -1,0 +1,5 @@
+from sayso.commands.arguments import Commands
+
+
+def register(commands: Commands) -> None:
+    pass

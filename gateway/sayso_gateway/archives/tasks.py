@@ -1,0 +1,3 @@
+from sayso_core.jobs.attempt import Task
+
+TASKS: dict[str, Task] = {}

@@ -1,0 +1,1 @@
+"""What the production model does not cover in new traffic."""

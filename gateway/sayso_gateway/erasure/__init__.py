@@ -1,0 +1,1 @@
+"""Removing a person's utterances, or a project, for good."""

@@ -1,0 +1,1 @@
+"""Labellers' queues, their agreement, and settling."""

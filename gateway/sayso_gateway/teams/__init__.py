@@ -1,0 +1,1 @@
+"""Members, tokens, limits and the audit log."""
