@@ -1,14 +1,17 @@
 """The server roles. Each imports only its own packages, and only when it is served."""
 
 import logging
-import socket
 import sys
 import threading
 from collections.abc import Collection
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from sayso_core.errors import InvalidInputError
 from sayso_core.settings import settings
+
+if TYPE_CHECKING:
+    from sayso_core.monitoring.port import Probes
 
 SERVICES = ("reducer", "clusterer", "feedback", "metric", "sct")
 ROLES = ("gateway", *SERVICES, "worker")
@@ -26,7 +29,6 @@ TASK_MODULES = (
     "sayso_reducer.tasks",
     "sayso_clusterer.tasks",
 )
-DRAIN_SECONDS = 5
 # The encoder retakes the GIL some fifty times a batch. At Python's default of 5 ms, one busy
 # thread beside it made it fourteen times slower.
 SWITCH_SECONDS = 0.0002
@@ -42,62 +44,70 @@ def configure_logging() -> None:
 def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc: str) -> None:
     """Serve until SIGTERM or Ctrl-C. The gateway and the services can share a process."""
     from sayso_core.migrations import check_schema
+    from sayso_core.monitoring.port import Probes, open_port
+    from sayso_core.rpc import tls
 
     if "worker" in roles and len(roles) > 1:
         raise InvalidInputError("A worker needs a process of its own.")
     configure_logging()
     for field in ("redis_url", "service_token", *(f"{name}_address" for name in SERVICES)):
         settings().require(field)  # now, and not at the first request
+    if settings().tls_dir:
+        tls.identity()
+    probes = Probes()
+    if settings().metrics_address:
+        open_port(settings().metrics_address, probes)
     check_schema()
     sys.setswitchinterval(SWITCH_SECONDS)
-    if "worker" in roles or "reducer" in roles:
-        from sayso_reducer.loaded import warm_up
-
-        threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     if "worker" in roles:
-        _serve_worker()
+        _serve_worker(probes)
     else:
-        _serve_requests(roles, host, port, fd, grpc)
+        _serve_requests(roles, probes, host, port, fd, grpc)
 
 
 def _serve_requests(
-    roles: Collection[str], host: str, port: int, fd: int | None, grpc: str
+    roles: Collection[str], probes: "Probes", host: str, port: int, fd: int | None, grpc: str
 ) -> None:
     from sayso_core.rpc.server import start_server
 
+    if "reducer" in roles:
+        warming = _warm_up()
+        if "gateway" not in roles:
+            warming.join()  # callers would send a cold replica its share of their predictions
     servicers = [import_module(f"sayso_{name}.servicer") for name in SERVICES if name in roles]
     server = start_server(grpc, [module.add_to for module in servicers]) if servicers else None
     try:
         if "gateway" in roles:
-            _serve_gateway(host, port, fd)  # it drains on a signal, and then raises that again
+            from sayso_gateway.server import Gateway
+
+            gateway = Gateway(host, port, fd)
+            probes.ready = gateway.ready
+            gateway.listen()  # it drains on a signal, and then raises that again
         else:
+            probes.ready = lambda: True
             threading.Event().wait()
     except KeyboardInterrupt:
         pass
     finally:
+        probes.ready = lambda: False
         if server:
-            server.stop(DRAIN_SECONDS).wait()
+            server.stop(settings().drain_seconds).wait()
 
 
-def _serve_gateway(host: str, port: int, fd: int | None) -> None:
-    import uvicorn
-
-    from sayso_gateway.app import create_app
-
-    # The access log would hold the words that users search for.
-    config = uvicorn.Config(
-        create_app(),
-        host=host,
-        port=port,
-        log_config=None,
-        access_log=False,
-        timeout_graceful_shutdown=DRAIN_SECONDS,
-    )
-    uvicorn.Server(config).run(None if fd is None else [socket.socket(fileno=fd)])
-
-
-def _serve_worker() -> None:
+def _serve_worker(probes: "Probes") -> None:
     from sayso_core.jobs.worker import Worker
 
+    warming = _warm_up()
     modules = [import_module(name) for name in TASK_MODULES]
-    Worker({kind: task for module in modules for kind, task in module.TASKS.items()}).serve()
+    worker = Worker({kind: task for module in modules for kind, task in module.TASKS.items()})
+    probes.alive = worker.alive
+    probes.ready = lambda: worker.ready() and not warming.is_alive()
+    worker.serve()
+
+
+def _warm_up() -> threading.Thread:
+    from sayso_reducer.loaded import warm_up
+
+    warming = threading.Thread(target=warm_up, name="warm-up", daemon=True)
+    warming.start()
+    return warming

@@ -24,6 +24,7 @@ class Settings:
     metric_address: str = ""
     sct_address: str = ""
     encoder_dir: str = ""
+    metrics_address: str = ""
     tls_dir: str = ""
     public_url: str = ""
     oidc_issuer: str = ""
@@ -33,6 +34,7 @@ class Settings:
     worker_slots: int = 2
     cache_megabytes: int = 2048
     database_connections: int = 10
+    drain_seconds: int = 20
 
     def require(self, field: str) -> str:
         """The value of a setting that has no default."""

@@ -74,6 +74,7 @@ def create_app() -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
+    app.state.stopping = False
     error = {
         "description": "An error",
         "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},

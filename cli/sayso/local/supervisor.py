@@ -17,11 +17,11 @@ from typing import NoReturn
 from sayso.local import stores
 from sayso.local.home import Home, Running
 from sayso.local.locks import holding, is_held
-from sayso.local.processes import Children, Program, stop_recorded
+from sayso.local.processes import GRACE_SECONDS, Children, Program, stop_recorded
 from sayso.local.stack import READY
 from sayso.roles import SERVICES, configure_logging
 from sayso_core.errors import ConflictError, SaysoError, UnavailableError
-from sayso_core.settings import configure, settings
+from sayso_core.settings import configure, settings, variable
 
 WATCH_SECONDS = 0.5
 MAX_RESTARTS, RESTART_SECONDS = 8, 45  # more than a job that crashes its worker can cause
@@ -55,14 +55,18 @@ def _start(home: Home, port: int) -> Children:
     (sockets / "own").mkdir(mode=0o700)
     services = f"unix:{sockets / 'own/services'}"
     configure(
-        service_token=secrets.token_urlsafe(32), **{f"{s}_address": services for s in SERVICES}
+        service_token=secrets.token_urlsafe(32),
+        tls_dir="",  # the services' socket is private
+        drain_seconds=str(GRACE_SECONDS // 2),
+        **{f"{s}_address": services for s in SERVICES},
     )
     _start_stores(home, children, sockets)
 
     sayso = [sys.executable, "-m", "sayso", "serve"]
     server = [*sayso, "gateway", *SERVICES, "--fd", str(listener), "--grpc", services]
     children.start(Program("server", server, {"pass_fds": [listener]}))
-    children.start(Program("worker", [*sayso, "worker"]))
+    portless = os.environ | {variable("metrics_address"): ""}  # the server has taken it
+    children.start(Program("worker", [*sayso, "worker"], {"env": portless}))
     token = _local_token(home)
     _await(children, lambda: _answers(address))
     home.announce(

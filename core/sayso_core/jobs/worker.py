@@ -17,6 +17,7 @@ from sayso_core.settings import settings
 
 SWEEP_SECONDS = 2
 EXPIRY_SECONDS = 600
+STUCK_SECONDS = 120  # far longer than a sweep takes, even to find that PostgreSQL is down
 
 log = logging.getLogger(__name__)
 
@@ -28,11 +29,22 @@ class Worker:
         self._tasks = tasks
         self._running: set[Attempt] = set()
         self._lock = threading.Lock()
+        self._swept_at = time.monotonic()
+        self._reaches_database = self._consuming = self._quitting = False
+
+    def alive(self) -> bool:
+        """The sweep is turning. A store that is down does not count: a restart would not help."""
+        return time.monotonic() - self._swept_at < STUCK_SECONDS
+
+    def ready(self) -> bool:
+        """It has found Redis, and its last sweep reached PostgreSQL."""
+        return self._consuming and self._reaches_database and not self._quitting
 
     def serve(self) -> None:
         """Work until a signal ends the process."""
         app = celery_app()
         app.task(name=CLAIM_TASK)(self.drain)
+        signals.worker_ready.connect(self._begin, weak=False)
         signals.worker_shutting_down.connect(self._quit, weak=False)
         threading.Thread(target=self._sweep, name="sweep", daemon=True).start()
         app.Worker(
@@ -72,14 +84,21 @@ class Worker:
                 if time.monotonic() >= next_expiry:
                     files.delete_expired()
                     next_expiry += EXPIRY_SECONDS
+                self._reaches_database = True
             except UnavailableError as error:
+                self._reaches_database = False
                 log.warning("Could not sweep for jobs: %s", error)
             except Exception:
                 log.exception("The sweep for jobs failed.")
+            self._swept_at = time.monotonic()
             time.sleep(SWEEP_SECONDS)
+
+    def _begin(self, **_: object) -> None:
+        self._consuming = True
 
     def _quit(self, **_: object) -> None:
         """Hand the running jobs back and leave. Their writes are fenced, so none need finish."""
+        self._quitting = True
         with self._lock:
             for attempt in self._running:
                 attempt.hand_back()

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import grpc
 
 from sayso_core.errors import SaysoError, UnavailableError, error_for_grpc_status
+from sayso_core.rpc import tls
 from sayso_core.settings import settings
+from sayso_core.v1.common_pb2 import JobReference
 
 TOKEN_HEADER = "x-sayso-service-token"
 EXPLAINED = ("x-sayso-explained", "1")
@@ -16,35 +19,80 @@ EXPLAINED = ("x-sayso-explained", "1")
 
 PASSING = {
     grpc.StatusCode.UNAVAILABLE,
+    grpc.StatusCode.CANCELLED,
     grpc.StatusCode.DEADLINE_EXCEEDED,
     grpc.StatusCode.RESOURCE_EXHAUSTED,
 }
 DEADLINE_SECONDS = 60
+MAX_MESSAGE_BYTES = 64 << 20
 MESSAGE_LIMITS = [
-    ("grpc.max_receive_message_length", 64 << 20),
-    ("grpc.max_send_message_length", 64 << 20),
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
 ]
-SERVICE_CONFIG = json.dumps(
-    {
-        "loadBalancingConfig": [{"round_robin": {}}],
-        "methodConfig": [{"name": [{}], "timeout": f"{DEADLINE_SECONDS}s"}],
-    }
-)
+KEEPALIVE_MS = 4000
+OPTIONS = [
+    *MESSAGE_LIMITS,
+    ("grpc.enable_http_proxy", 0),
+    # gRPC repeats only a call that fits this buffer, which is 256 kB by default.
+    ("grpc.per_rpc_retry_buffer_size", MAX_MESSAGE_BYTES),
+    # A replica that comes back, or comes new, is in use within a second or so.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
+    # A host that is lost closes no connection and refuses none, so silence has to count as death.
+    ("grpc.min_reconnect_backoff_ms", KEEPALIVE_MS),  # in truth, the timeout for connecting
+    ("grpc.keepalive_time_ms", KEEPALIVE_MS),
+    ("grpc.keepalive_timeout_ms", KEEPALIVE_MS),
+    ("grpc.http2.ping_timeout_ms", KEEPALIVE_MS),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.max_pings_without_data", 0),
+]
+RETRY_POLICY = {
+    "maxAttempts": 4,
+    "initialBackoff": "0.01s",
+    "maxBackoff": "0.2s",
+    "backoffMultiplier": 4,
+    # A server that is stopping cancels the calls that it has received but not begun.
+    "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],
+}
 
 
 @cache
 def channel(service: str) -> grpc.Channel:
-    """The channel to a service, at the address in its setting."""
-    plain = grpc.insecure_channel(
-        settings().require(f"{service}_address"),
-        options=[
-            *MESSAGE_LIMITS,
-            ("grpc.service_config", SERVICE_CONFIG),
-            ("grpc.max_reconnect_backoff_ms", 1000),
-            ("grpc.enable_http_proxy", 0),
-        ],
+    """The channel to a service's replicas, at the address in its setting."""
+    address = settings().require(f"{service}_address")
+    options = [*OPTIONS, ("grpc.service_config", _service_config(service))]
+    if settings().tls_dir:
+        # The certificate names the service, whatever the addresses of its replicas.
+        options.append(("grpc.ssl_target_name_override", service))
+        bare = grpc.secure_channel(address, tls.client_credentials(), options)
+    else:
+        bare = grpc.insecure_channel(address, options)
+    return grpc.intercept_channel(bare, _Caller(service, settings().require("service_token")))
+
+
+def _service_config(service: str) -> str:
+    """Take turns among the replicas, and repeat a call that one of them took to its grave.
+
+    A call that queues a job is not repeated, since the job may be there already. Any other only
+    reads, or sets a value.
+    """
+    [described] = import_module(f"sayso_core.v1.{service}_pb2").DESCRIPTOR.services_by_name.values()
+    repeatable = [
+        {"service": described.full_name, "method": method.name}
+        for method in described.methods
+        if method.output_type is not JobReference.DESCRIPTOR
+    ]
+    timeout = f"{DEADLINE_SECONDS}s"
+    return json.dumps(
+        {
+            "loadBalancingConfig": [{"round_robin": {}}],
+            "methodConfig": [
+                {"name": [{}], "timeout": timeout},
+                {"name": repeatable, "timeout": timeout, "retryPolicy": RETRY_POLICY},
+            ],
+        }
     )
-    return grpc.intercept_channel(plain, _Caller(service, settings().require("service_token")))
 
 
 class _Caller(grpc.UnaryUnaryClientInterceptor):

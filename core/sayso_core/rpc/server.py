@@ -11,7 +11,8 @@ from grpc_health.v1 import health, health_pb2_grpc
 
 from sayso_core.database import Scope
 from sayso_core.errors import InvalidInputError, SaysoError, UnauthenticatedError
-from sayso_core.rpc.channel import EXPLAINED, MESSAGE_LIMITS, TOKEN_HEADER
+from sayso_core.rpc import tls
+from sayso_core.rpc.channel import EXPLAINED, KEEPALIVE_MS, MESSAGE_LIMITS, TOKEN_HEADER
 from sayso_core.settings import settings
 from sayso_core.v1 import common_pb2
 
@@ -21,6 +22,16 @@ THREADS = 512
 HEALTH_SERVICE = "/grpc.health.v1.Health/"
 # gRPC drops replies whose trailers pass 8 kB, and escaping can make a character twelve bytes.
 MAX_ERROR_LENGTH = 600
+# Another replica would only take as long again to find that PostgreSQL, say, is down.
+DO_NOT_RETRY = ("grpc-retry-pushback-ms", "-1")
+OPTIONS = [
+    *MESSAGE_LIMITS,
+    ("grpc.so_reuseport", 0),
+    # A caller looks for new replicas only when a connection ends. Calls under way may finish.
+    ("grpc.max_connection_age_ms", 30_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", KEEPALIVE_MS // 2),
+]
 
 log = logging.getLogger(__name__)
 
@@ -31,13 +42,16 @@ def start_server(address: str, services: Iterable[Callable[[grpc.Server], None]]
         ThreadPoolExecutor(THREADS, thread_name_prefix="grpc"),
         maximum_concurrent_rpcs=THREADS,
         interceptors=[_Guard(settings().require("service_token"))],
-        options=[*MESSAGE_LIMITS, ("grpc.so_reuseport", 0)],
+        options=OPTIONS,
     )
     for add_to in services:
         add_to(server)
     health_pb2_grpc.add_HealthServicer_to_server(health.HealthServicer(), server)
     try:
-        server.add_insecure_port(address)
+        if settings().tls_dir:
+            server.add_secure_port(address, tls.server_credentials())
+        else:
+            server.add_insecure_port(address)
     except RuntimeError as error:
         raise InvalidInputError(f"Cannot listen on {address}; it may be in use.") from error
     server.start()
@@ -72,7 +86,7 @@ class _Guard(grpc.ServerInterceptor):
                     raise UnauthenticatedError("The service token is missing or wrong.")
                 return method(request, context)
             except SaysoError as error:
-                context.set_trailing_metadata((EXPLAINED,))
+                context.set_trailing_metadata((EXPLAINED, DO_NOT_RETRY))
                 context.abort(grpc.StatusCode[error.grpc_status], str(error)[:MAX_ERROR_LENGTH])
             except Exception:
                 log.exception("%s failed.", details.method)

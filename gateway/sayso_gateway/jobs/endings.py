@@ -27,6 +27,12 @@ def watching(job_id: int) -> Iterator[asyncio.Event]:
         del _watchers[ended]
 
 
+def end_waits() -> None:
+    """Let every waiting request answer now, since a wait may be longer than a gateway drains."""
+    for ended in _watchers:
+        ended.set()
+
+
 @asynccontextmanager
 async def listening(_: FastAPI) -> AsyncIterator[None]:
     listener = asyncio.create_task(_listen(settings().require("database_url")))

@@ -1,0 +1,46 @@
+"""Mutual TLS between the roles, from the files in `SAYSO_TLS_DIR`."""
+
+import ssl
+from pathlib import Path
+from typing import NamedTuple
+
+import grpc
+
+from sayso_core.errors import InvalidInputError
+from sayso_core.settings import settings
+
+
+class Identity(NamedTuple):
+    authority: bytes
+    key: bytes
+    chain: bytes
+
+
+def identity() -> Identity:
+    """The folder's files as they are now. gRPC would not say what is wrong with them."""
+    folder = Path(settings().tls_dir)
+    authority, key, chain = (folder / name for name in ("ca.crt", "tls.key", "tls.crt"))
+    try:
+        files = Identity(authority.read_bytes(), key.read_bytes(), chain.read_bytes())
+        ssl.create_default_context(cafile=authority).load_cert_chain(chain, key, password="")
+    except ssl.SSLError as error:
+        raise InvalidInputError(
+            f"In {folder}, the SAYSO_TLS_DIR, ca.crt and tls.crt must be PEM certificates, and "
+            f"tls.key the key of tls.crt, with no password: {error}"
+        ) from error
+    except OSError as error:
+        raise InvalidInputError(
+            f"SAYSO_TLS_DIR needs {error.filename}: {error.strerror}."
+        ) from error
+    return files
+
+
+def client_credentials() -> grpc.ChannelCredentials:
+    return grpc.ssl_channel_credentials(*identity())
+
+
+def server_credentials() -> grpc.ServerCredentials:
+    files = identity()
+    return grpc.ssl_server_credentials(
+        [(files.key, files.chain)], files.authority, require_client_auth=True
+    )
