@@ -12,24 +12,42 @@ import atexit
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 import psycopg
 from psycopg import sql
 from psycopg.abc import QueryNoTemplate as Query
+from psycopg.conninfo import make_conninfo
 from psycopg.rows import TupleRow, class_row
 from psycopg_pool import ConnectionPool
 from pydantic_core import to_json
 
-from sayso_core.errors import InvalidInputError, UnavailableError
+from sayso_core.errors import ConflictError, InvalidInputError, TooLargeError, UnavailableError
+from sayso_core.lazy import Lazy
 from sayso_core.settings import settings
 
 Row = TypeVar("Row")
 
 CONNECTION_WAIT_SECONDS = 5
 ROWS_A_STATEMENT = 2000  # of the longest texts, still under the 256 MB that a jsonb value holds
+
+# A host that vanishes closes no connection. Both ends notice within a job's lease, so a query does
+# not wait for ever, and a lost worker's locks are free by the time that its job starts again.
+LIVENESS = {
+    "connect_timeout": CONNECTION_WAIT_SECONDS,
+    "keepalives_idle": 6,
+    "keepalives_interval": 3,
+    "keepalives_count": 3,
+}
+SESSION = {
+    "tcp_keepalives_idle": LIVENESS["keepalives_idle"],
+    "tcp_keepalives_interval": LIVENESS["keepalives_interval"],
+    "tcp_keepalives_count": LIVENESS["keepalives_count"],
+    "client_connection_check_interval": "2s",  # stops the long statement of a killed worker
+    "jit": "off",
+    "work_mem": "64MB",
+}
 
 
 class Scope(NamedTuple):
@@ -134,6 +152,12 @@ def transaction(scope: Scope, *, snapshot: bool = False) -> Iterator[Transaction
                 connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             connection.execute("SELECT set_config('sayso.team', %s, true)", [str(scope.team)])
             yield Transaction(connection, scope)
+    except psycopg.errors.ProgramLimitExceeded as error:
+        raise TooLargeError("The request holds a value that is too large to store.") from error
+    except psycopg.errors.ForeignKeyViolation as error:
+        raise ConflictError("Something that the request refers to has been deleted.") from error
+    except psycopg.errors.DiskFull as error:
+        raise UnavailableError("PostgreSQL's disk is full.") from error
     except psycopg.OperationalError as error:
         raise UnavailableError("PostgreSQL is unavailable. Try again shortly.") from error
     except (psycopg.DataError, UnicodeEncodeError) as error:
@@ -142,16 +166,20 @@ def transaction(scope: Scope, *, snapshot: bool = False) -> Iterator[Transaction
         ) from error
 
 
-def connect(url: str) -> psycopg.Connection[TupleRow]:
-    """A connection outside the pool, for an operator's command or a check at start-up."""
+@contextmanager
+def connect(url: str) -> Iterator[psycopg.Connection[TupleRow]]:
+    """A connection outside the pool: for an operator's command, a check at start-up, or LISTEN."""
     try:
-        return psycopg.connect(url, autocommit=True, connect_timeout=CONNECTION_WAIT_SECONDS)
-    except psycopg.OperationalError as error:
-        raise UnavailableError(f"Could not connect to PostgreSQL: {error}") from error
+        conninfo = make_conninfo(url, **LIVENESS)
     except psycopg.ProgrammingError:  # its message quotes the URL, password and all
         raise InvalidInputError(
             "A database URL must look like postgresql://role:password@host:5432/database."
         ) from None
+    try:
+        with psycopg.connect(conninfo, autocommit=True) as connection:
+            yield connection
+    except psycopg.OperationalError as error:
+        raise UnavailableError(f"Could not connect to PostgreSQL: {error}") from error
 
 
 def refuse_privileged_role(url: str) -> None:
@@ -168,25 +196,42 @@ def refuse_privileged_role(url: str) -> None:
         )
 
 
-@cache
+@Lazy
 def _pool() -> ConnectionPool:
     url = settings().require("database_url")
     refuse_privileged_role(url)
+    options = " ".join(f"-c {name}={value}" for name, value in SESSION.items())
     return ConnectionPool(
         url,
         min_size=2,
         max_size=max(2, settings().database_connections),
         timeout=CONNECTION_WAIT_SECONDS,
-        check=ConnectionPool.check_connection,
+        # The pauses between attempts would double for five minutes, and outlast the outage.
+        reconnect_timeout=1,
+        reconnect_failed=_keep_trying,
+        check=_check,
         # A prepared statement's generic plan cannot suit both a small project and a huge one.
-        kwargs={"prepare_threshold": None, "options": "-c jit=off -c work_mem=64MB"},
+        kwargs={"prepare_threshold": None, "options": options, **LIVENESS},
         open=True,
     )
+
+
+def _keep_trying(pool: ConnectionPool) -> None:
+    pool.check()  # which starts to connect again, if the pool is below its least size
+
+
+def _check(connection: psycopg.Connection[TupleRow]) -> None:
+    """A restart breaks all connections. The pool alone would find that out one a second."""
+    try:
+        ConnectionPool.check_connection(connection)
+    except psycopg.OperationalError:
+        _pool().drain()
+        raise
 
 
 @atexit.register
 def close_pool() -> None:
     """Close this process's connections. The next transaction opens new ones."""
-    if _pool.cache_info().currsize:
-        _pool().close()
-        _pool.cache_clear()
+    if pool := _pool.value:
+        _pool.value = None
+        pool.close()

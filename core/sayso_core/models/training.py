@@ -8,6 +8,7 @@ from sayso_core.database import Transaction, transaction
 from sayso_core.jobs import queue
 from sayso_core.jobs.attempt import Attempt
 from sayso_core.models.learner import Kind, Learner, Training
+from sayso_core.models.preloading import announce
 from sayso_core.models.schemas import LabelSource, Version
 from sayso_core.models.settings import TrainingSettings
 from sayso_core.models.thresholds import always_typed, applying, decision_threshold, threshold
@@ -62,6 +63,8 @@ def train(learner: Learner[Kind], job: Attempt) -> None:
         model = trained.model.to_arrays() | {ROW_KEYS: rows.keys}
         scores = replace(held_out.scores, chosen=applying(version, held_out.scores))
         add_version(db, version, model, {"rows": held_out.rows, **vars(scores)})
+        if version.version == 1:  # it goes live unasked
+            announce(db, version.version)
         job.result["version"] = version.version
 
 

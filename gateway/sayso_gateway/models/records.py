@@ -2,7 +2,7 @@
 
 from sayso_core.database import Scope, Transaction, transaction
 from sayso_core.errors import ConflictError, NotFoundError
-from sayso_core.models import calling
+from sayso_core.models import calling, preloading
 from sayso_core.models.schemas import Version
 from sayso_core.models.versions import find_version
 from sayso_gateway.models.schemas import Model, Promotion, TypeChanges
@@ -86,7 +86,9 @@ def move_production(scope: Scope, author: str, version: int | None, *, dry_run: 
 
     # Loaded first, so that no caller waits for it, and a version that cannot load never goes live.
     next(calling.predict(scope, target.version, target.settings, []))
+    preloading.load_everywhere(scope, target.version)
     with transaction(scope) as db:
+        preloading.announce(db, target.version)  # for a replica that has started since
         added = db.execute(
             """
             INSERT INTO promotions (project_id, id, version, earlier, author)

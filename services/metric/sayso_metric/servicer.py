@@ -2,8 +2,9 @@
 
 import grpc
 
-from sayso_core.database import transaction
+from sayso_core.database import Scope, transaction
 from sayso_core.jobs import queue
+from sayso_core.models.schemas import Version
 from sayso_core.models.serving import Models
 from sayso_core.models.training import queue_training
 from sayso_core.models.versions import find_version
@@ -16,16 +17,15 @@ from sayso_metric import corpus
 from sayso_metric.intervals import wilson
 from sayso_metric.learner import Classifiers
 
+_models = Models(Classifiers())
+
 
 class Metric(MetricServicer):
-    def __init__(self) -> None:
-        self._models = Models(Classifiers())
-
     def Train(self, request: TrainRequest, _: object) -> JobReference:
         return queue_training(request)
 
     def Predict(self, request: PredictRequest, _: object) -> PredictReply:
-        return self._models.predict(request)
+        return _models.predict(request)
 
     def Evaluate(self, request: messages.EvaluateRequest, _: object) -> JobReference:
         arguments = {"version": request.version}
@@ -47,6 +47,10 @@ class Metric(MetricServicer):
             routed=(~declined).sum(),
             routed_wrong=(~declined & ~right).sum(),
         )
+
+
+def preload(scope: Scope, version: Version) -> int:
+    return _models.get(scope, version.version).size if version.settings.service == "metric" else 0
 
 
 def add_to(server: grpc.Server) -> None:

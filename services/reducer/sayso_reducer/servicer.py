@@ -8,6 +8,7 @@ import grpc
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
 from sayso_core.jobs import queue
+from sayso_core.models.schemas import Version
 from sayso_core.records.rule_sets import stored_rules
 from sayso_core.records.vectors import WIRE_TYPE
 from sayso_core.rpc.server import scope_of
@@ -47,11 +48,17 @@ class Reducer(ReducerServicer):
         return JobReference(id=queue.submit(scope_of(request.scope), "preview-rules", arguments))
 
 
+def preload(scope: Scope, version: Version) -> int:
+    """Compile the rules by which a model reads."""
+    _stored_analyzer(scope, version.rule_version)
+    return 0
+
+
 def add_to(server: grpc.Server) -> None:
     add_ReducerServicer_to_server(Reducer(), server)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _stored_analyzer(scope: Scope, version: int) -> Analyzer:
     """A version of the rules never changes, so a prediction need not read it again."""
     with transaction(scope) as db:

@@ -9,6 +9,7 @@ from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError, NotFoundError
 from sayso_core.metarules import Metarules
 from sayso_core.models.reading import Reader
+from sayso_core.models.schemas import Version
 from sayso_core.models.serving import Models
 from sayso_core.models.training import present_labels, queue_training
 from sayso_core.records.reductions import current_reduction
@@ -38,10 +39,11 @@ EXPORTERS = {
 
 MOST_EXAMPLES = 20_000  # parsed and held for a version, to show at its leaves
 
+_models = Models(TreeLearner())
+
 
 class Sct(SctServicer):
     def __init__(self) -> None:
-        self._models = Models(TreeLearner())
         # A version never changes, and someone who walks its tree asks again at every step.
         self._outline = lru_cache(maxsize=16)(self._read_outline)
         self._arrivals = lru_cache(maxsize=16)(self._read_arrivals)
@@ -51,7 +53,7 @@ class Sct(SctServicer):
         return queue_training(request)
 
     def Predict(self, request: PredictRequest, _: object) -> PredictReply:
-        return self._models.predict(request)
+        return _models.predict(request)
 
     def Export(self, request: messages.ExportRequest, _: object) -> messages.ExportReply:
         trees = self._titled(scope_of(request.scope), request.version, request.matcher)
@@ -69,7 +71,7 @@ class Sct(SctServicer):
         return walking.rule(titled.tree, request.leaf, arrived)
 
     def Interpret(self, request: messages.InterpretRequest, _: object) -> messages.Frame:
-        served = self._models.get(scope_of(request.scope), request.version)
+        served = _models.get(scope_of(request.scope), request.version)
         metarules = served.model.metarules
         if request.HasField("metarules"):
             metarules = Metarules.model_validate_json(request.metarules)
@@ -89,7 +91,7 @@ class Sct(SctServicer):
         return Rules(json=with_span_grammars(rules, annotated).model_dump_json())
 
     def _titled(self, scope: Scope, version: int, matcher: bool) -> list[export.Titled]:
-        served = self._models.get(scope, version)
+        served = _models.get(scope, version)
         if matcher:
             return _matcher(served.model).titled()
         return served.model.intents.titled([each.name for each in served.version.types])
@@ -106,12 +108,16 @@ class Sct(SctServicer):
         self, scope: Scope, version: int, matcher: bool, tree: int
     ) -> walking.Arrivals:
         titled = _one_of(self._titled(scope, version, matcher), tree)
-        owner = self._models.get(scope, version).model.matcher if matcher else None
+        owner = _models.get(scope, version).model.matcher if matcher else None
         return walking.arrivals(titled, self._labelled(scope, version), owner)
 
     def _read_labelled(self, scope: Scope, version: int) -> list[Annotated]:
-        served = self._models.get(scope, version)
+        served = _models.get(scope, version)
         return annotated_sentences(served.reader, served.version, most=MOST_EXAMPLES)
+
+
+def preload(scope: Scope, version: Version) -> int:
+    return _models.get(scope, version.version).size if version.settings.service == "sct" else 0
 
 
 def add_to(server: grpc.Server) -> None:
