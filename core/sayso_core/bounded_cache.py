@@ -5,9 +5,12 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
+from sayso_core import forgetting
+from sayso_core.database import Scope
 from sayso_core.settings import settings
 
 Value = TypeVar("Value")
+Key = Scope | tuple[Scope, Hashable]
 
 
 class BoundedCache(Generic[Value]):
@@ -18,10 +21,11 @@ class BoundedCache(Generic[Value]):
 
     def __init__(self, size_of: Callable[[Value], int]) -> None:
         self._size_of = size_of
-        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+        self._values: OrderedDict[Key, Value] = OrderedDict()
         self._lock = threading.Lock()
+        forgetting.register(self)
 
-    def get(self, key: Hashable, empty: Value) -> Value:
+    def get(self, key: Key, empty: Value) -> Value:
         """The value for a key, which becomes `empty` if there is none."""
         with self._lock:
             value = self._values.setdefault(key, empty)
@@ -32,3 +36,9 @@ class BoundedCache(Generic[Value]):
             while excess > 0 and len(self._values) > 1:
                 excess -= self._size_of(self._values.popitem(last=False)[1])
             return value
+
+    def forget(self, project: int | None) -> None:
+        with self._lock:
+            for key in list(self._values):
+                if project in (None, (key if isinstance(key, Scope) else key[0]).project):
+                    del self._values[key]
