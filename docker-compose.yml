@@ -37,7 +37,11 @@ x-role: &role
   depends_on:
     migrate: {condition: service_completed_successfully}
     redis: {condition: service_healthy}
-  stop_grace_period: 45s
+  stop_grace_period: 30s
+  healthcheck:
+    test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:9100/readyz"]
+    interval: 10s
+    start_period: 5m
 
 services:
   gateway:
@@ -92,7 +96,7 @@ services:
     image: postgres:18.6
     command:
       - postgres
-      - --max_connections=300
+      - --max_connections=500
       - --shared_buffers=256MB
       - --temp_buffers=64MB
       - --max_wal_size=2GB

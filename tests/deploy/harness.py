@@ -12,7 +12,6 @@ import json
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -174,7 +173,7 @@ class Deployment:
             _on_this_machine([listening(part) for part in self.services[role]["command"]]),
             environment,
             self.folder / f"{role}-{replica}.log",
-            lambda: _answers(ports),
+            lambda: _is_ready(environment["SAYSO_METRICS_ADDRESS"]),
             ports,
         )
 
@@ -220,14 +219,10 @@ def _ports_of(service: str) -> list[int]:
     return [METRICS, *{"gateway": [GATEWAY], "worker": []}.get(service, [GRPC])]
 
 
-def _answers(ports: Mapping[int, int]) -> bool:
-    with suppress(OSError, httpx.TransportError):
-        if GATEWAY in ports:
-            url = f"http://127.0.0.1:{ports[GATEWAY]}/readyz"
-            return httpx.get(url, trust_env=False).is_success
-        if GRPC in ports:
-            socket.create_connection(("127.0.0.1", ports[GRPC])).close()
-        return True
+def _is_ready(metrics_address: str) -> bool:
+    with suppress(httpx.TransportError):
+        url = f"http://{metrics_address}/readyz"
+        return httpx.get(url, trust_env=False, verify=False).is_success  # it loads no certificates
     return False
 
 
