@@ -4,6 +4,7 @@ import logging
 import sys
 import threading
 from collections.abc import Collection
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -59,10 +60,11 @@ def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc:
         open_port(settings().metrics_address, probes)
     check_schema()
     sys.setswitchinterval(SWITCH_SECONDS)
-    if "worker" in roles:
-        _serve_worker(probes)
-    else:
-        _serve_requests(roles, probes, host, port, fd, grpc)
+    with suppress(KeyboardInterrupt):  # which is also what SIGTERM raises
+        if "worker" in roles:
+            _serve_worker(probes)
+        else:
+            _serve_requests(roles, probes, host, port, fd, grpc)
 
 
 def _serve_requests(
@@ -75,6 +77,11 @@ def _serve_requests(
         if "gateway" not in roles:
             warming.join()  # callers would send a cold replica its share of their predictions
     servicers = [import_module(f"sayso_{name}.servicer") for name in SERVICES if name in roles]
+    if preloads := [module.preload for module in servicers if hasattr(module, "preload")]:
+        from sayso_core.models.preloading import Replica
+
+        # Services that share a process read through its own reducer, which is not listening yet.
+        Replica(preloads).start(load_production=len(roles) == 1)
     server = start_server(grpc, [module.add_to for module in servicers]) if servicers else None
     try:
         if "gateway" in roles:
@@ -86,8 +93,6 @@ def _serve_requests(
         else:
             probes.ready = lambda: True
             threading.Event().wait()
-    except KeyboardInterrupt:
-        pass
     finally:
         probes.ready = lambda: False
         if server:

@@ -63,7 +63,7 @@ def submit(
     return job_id
 
 
-def claim(kinds: Sequence[str], *, take_lost: bool = True) -> Claim | None:
+def claim(kinds: Sequence[str], *, max_losses: int = MAX_LOSSES) -> Claim | None:
     """Start a ready job of the team with the fewest running, and then the longest unserved."""
     with transaction(NO_TEAM) as db:
         db.execute("SELECT pg_advisory_xact_lock(%(lock)s)", lock=CLAIM_LOCK)
@@ -75,7 +75,7 @@ def claim(kinds: Sequence[str], *, take_lost: bool = True) -> Claim | None:
                 lease_until = clock_timestamp() + %(lease)s, progress = NULL
             WHERE state = 'queued' AND id = (
                 SELECT id FROM jobs job
-                WHERE {READY} AND kind = ANY(%(kinds)s) AND (%(take_lost)s OR losses = 0)
+                WHERE {READY} AND kind = ANY(%(kinds)s) AND losses <= %(max_losses)s
                 ORDER BY
                     (SELECT count(*) FROM jobs WHERE team_id = job.team_id AND state = 'running'),
                     (SELECT max(started_at) FROM jobs WHERE team_id = job.team_id) NULLS FIRST,
@@ -89,7 +89,7 @@ def claim(kinds: Sequence[str], *, take_lost: bool = True) -> Claim | None:
             """,
             lease=LEASE,
             kinds=list(kinds),
-            take_lost=take_lost,
+            max_losses=max_losses,
         )
 
 

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 
 from celery import signals
 
@@ -12,7 +13,7 @@ from sayso_core import files
 from sayso_core.errors import UnavailableError
 from sayso_core.jobs import queue
 from sayso_core.jobs.attempt import Attempt, Task
-from sayso_core.jobs.broker import CLAIM_TASK, celery_app, wake_worker
+from sayso_core.jobs.broker import CLAIM_TASK, celery_app
 from sayso_core.settings import settings
 
 SWEEP_SECONDS = 2
@@ -30,45 +31,53 @@ class Worker:
         self._running: set[Attempt] = set()
         self._lock = threading.Lock()
         self._swept_at = time.monotonic()
-        self._reaches_database = self._consuming = self._quitting = False
+        self._reaches_database = self._quitting = False
 
     def alive(self) -> bool:
         """The sweep is turning. A store that is down does not count: a restart would not help."""
         return time.monotonic() - self._swept_at < STUCK_SECONDS
 
     def ready(self) -> bool:
-        """It has found Redis, and its last sweep reached PostgreSQL."""
-        return self._consuming and self._reaches_database and not self._quitting
+        """Its last sweep reached PostgreSQL. Without Redis, jobs only start a little later."""
+        return self._reaches_database and not self._quitting
 
     def serve(self) -> None:
         """Work until a signal ends the process."""
         app = celery_app()
         app.task(name=CLAIM_TASK)(self.drain)
-        signals.worker_ready.connect(self._begin, weak=False)
         signals.worker_shutting_down.connect(self._quit, weak=False)
-        threading.Thread(target=self._sweep, name="sweep", daemon=True).start()
-        app.Worker(
+        consumer = app.Worker(
             pool="threads",
             concurrency=settings().worker_slots,
             without_gossip=True,
             without_mingle=True,
             without_heartbeat=True,
             quiet=True,
-        ).start()
+        )
+        try:
+            threading.Thread(target=self._sweep, name="sweep", daemon=True).start()
+            consumer.start()
+        except KeyboardInterrupt:  # a signal that came before Celery had taken them over
+            self._quit()
 
     def drain(self) -> None:
         """Run ready jobs until none is left, so that a pipeline's steps follow without a pause."""
-        while attempt := self._claim():
-            attempt.run(self._tasks[attempt.claim.kind])
-            with self._lock:
-                self._running.remove(attempt)
+        with suppress(UnavailableError):  # the sweep tries again
+            while attempt := self._claim():
+                try:
+                    attempt.run(self._tasks[attempt.claim.kind])
+                finally:
+                    with self._lock:
+                        self._running.remove(attempt)
 
     def _claim(self) -> Attempt | None:
         with self._lock:
-            # A job that kills the process takes its neighbours with it. Keeping lost jobs apart
-            # means that only the culprit uses up its attempts.
-            take_lost = not any(attempt.claim.losses for attempt in self._running)
-            claim = queue.claim(list(self._tasks), take_lost=take_lost)
+            if len(self._running) >= settings().worker_slots:
+                return None
+            # A job that kills the process takes its neighbours with it. A last attempt never runs
+            # beside another lost job, so that only the culprit uses up its attempts.
+            worst = max((attempt.claim.losses for attempt in self._running), default=0)
+            claim = queue.claim(list(self._tasks), max_losses=max(queue.MAX_LOSSES - 1 - worst, 0))
             if claim is None:
                 return None
             attempt = Attempt(claim)
@@ -79,8 +88,8 @@ class Worker:
         next_expiry = time.monotonic()
         while True:
             try:
-                if queue.sweep() and len(self._running) < settings().worker_slots:
-                    wake_worker()
+                if queue.sweep():  # not through Celery, so that jobs start while Redis is down
+                    threading.Thread(target=self.drain, name="drain", daemon=True).start()
                 if time.monotonic() >= next_expiry:
                     files.delete_expired()
                     next_expiry += EXPIRY_SECONDS
@@ -92,9 +101,6 @@ class Worker:
                 log.exception("The sweep for jobs failed.")
             self._swept_at = time.monotonic()
             time.sleep(SWEEP_SECONDS)
-
-    def _begin(self, **_: object) -> None:
-        self._consuming = True
 
     def _quit(self, **_: object) -> None:
         """Hand the running jobs back and leave. Their writes are fenced, so none need finish."""
