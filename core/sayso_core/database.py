@@ -25,6 +25,7 @@ from pydantic_core import to_json
 
 from sayso_core.errors import ConflictError, InvalidInputError, TooLargeError, UnavailableError
 from sayso_core.lazy import Lazy
+from sayso_core.revisions import revisions
 from sayso_core.settings import settings
 
 Row = TypeVar("Row")
@@ -149,8 +150,17 @@ def transaction(scope: Scope, *, snapshot: bool = False) -> Iterator[Transaction
     try:
         with _pool().connection() as connection:
             if snapshot:
-                connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            connection.execute("SELECT set_config('sayso.team', %s, true)", [str(scope.team)])
+                # Locking first keeps the snapshot from predating a migration that it waited for.
+                connection.execute(
+                    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
+                    " LOCK TABLE alembic_version IN ACCESS SHARE MODE"
+                )
+            [(revision, _)] = connection.execute(
+                "SELECT version_num, set_config('sayso.team', %s, true) FROM alembic_version",
+                [str(scope.team)],
+            )
+            if revision > revisions()[-1]:  # this replica could misread what a newer one wrote
+                raise UnavailableError("Sayso is being upgraded. Try again shortly.")
             yield Transaction(connection, scope)
     except psycopg.errors.ProgramLimitExceeded as error:
         raise TooLargeError("The request holds a value that is too large to store.") from error

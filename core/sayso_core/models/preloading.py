@@ -26,14 +26,14 @@ START_SECONDS = 60
 RETRY_SECONDS = 0.5
 CACHE_SHARE = 0.8  # to fill at the start, so that the last model loaded does not evict the first
 
-# For each of a team's projects, the version promoted last or else the first.
+# For each of a team's projects, the version promoted last or else the oldest.
 IN_PRODUCTION = """
     SELECT DISTINCT ON (project_id) created_at, team_id, project_id, version FROM (
         SELECT created_at, team_id, project_id, version, id FROM promotions
         UNION ALL
-        SELECT created_at, team_id, project_id, version, 0 FROM model_versions WHERE version = 1
+        SELECT created_at, team_id, project_id, version, 0 FROM model_versions
     ) moves
-    ORDER BY project_id, id DESC
+    ORDER BY project_id, id DESC, version
 """
 
 Preload = Callable[[Scope, Version], int]
@@ -114,7 +114,7 @@ class Replica:
             return sum(preload(scope, version) for preload in self._preloads)
         except UnavailableError:
             raise
-        except NotFoundError:  # its project has just been deleted
+        except NotFoundError:  # it has just been deleted
             return 0
         except Exception:  # one bad version must not keep the others from loading
             log.exception("Could not load version %d of project %d.", number, scope.project)

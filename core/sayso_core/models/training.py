@@ -63,8 +63,8 @@ def train(learner: Learner[Kind], job: Attempt) -> None:
         model = trained.model.to_arrays() | {ROW_KEYS: rows.keys}
         scores = replace(held_out.scores, chosen=applying(version, held_out.scores))
         add_version(db, version, model, {"rows": held_out.rows, **vars(scores)})
-        if version.version == 1:  # it goes live unasked
-            announce(db, version.version)
+        if db.value("SELECT count(*) FROM model_versions WHERE project_id = %(project)s") == 1:
+            announce(db, version.version)  # the first goes live unasked
         job.result["version"] = version.version
 
 

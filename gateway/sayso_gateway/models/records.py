@@ -7,10 +7,11 @@ from sayso_core.models.schemas import Version
 from sayso_core.models.versions import find_version
 from sayso_gateway.models.schemas import Model, Promotion, TypeChanges
 
-# Until the first promotion, it is the first version.
+# Until the first promotion, it is the oldest version.
 PRODUCTION = """
     coalesce(
-        (SELECT version FROM promotions WHERE project_id = %(project)s ORDER BY id DESC LIMIT 1), 1
+        (SELECT version FROM promotions WHERE project_id = %(project)s ORDER BY id DESC LIMIT 1),
+        (SELECT min(version) FROM model_versions WHERE project_id = %(project)s)
     )
 """
 MODELS = f"""

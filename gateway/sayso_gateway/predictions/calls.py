@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from prometheus_client import Counter
+
 from sayso_core.database import Scope, transaction
 from sayso_core.models import calling
 from sayso_core.models.settings import TrainingSettings
@@ -13,6 +15,9 @@ from sayso_gateway.predictions.schemas import Choice, Neighbour, Prediction, Ste
 from sayso_gateway.rules.schemas import Token
 
 DECIMALS = 6  # all that a float32 probability holds
+
+PREDICTIONS = Counter("sayso_predictions", "Texts that a model answered.", ["outcome"])
+IN_SCOPE, OUT_OF_SCOPE = PREDICTIONS.labels("in_scope"), PREDICTIONS.labels("out_of_scope")
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,9 @@ class Predictor:
     def predict(self, texts: Sequence[str], *, explain: bool = False) -> list[Prediction]:
         replies = calling.predict(self.scope, self.version, self.settings, texts, explain=explain)
         answers = [answer for reply in replies for answer in reply.predictions]
+        declined = sum(answer.out_of_scope for answer in answers)
+        OUT_OF_SCOPE.inc(declined)
+        IN_SCOPE.inc(len(answers) - declined)
         examples = {}
         if explain:
             with transaction(self.scope) as db:
@@ -66,5 +74,6 @@ def _prediction(answer: models_pb2.Prediction, examples: dict[int, str]) -> Pred
                 utterance=each.utterance, text=examples[each.utterance], similarity=each.similarity
             )
             for each in answer.neighbours
+            if each.utterance in examples  # it may have been erased
         ],
     )

@@ -1,8 +1,8 @@
 """The encoder and the compiled rules, which a process loads once and its threads share."""
 
-from functools import lru_cache
 from pathlib import Path
 
+from sayso_core.forgetting import forgetful
 from sayso_core.lazy import Lazy
 from sayso_core.rules import RuleSet
 from sayso_core.settings import settings
@@ -21,6 +21,6 @@ def warm_up() -> None:
     encoder().encode([""])
 
 
-@lru_cache(maxsize=16)
+@forgetful(16)
 def analyzer(rules_json: str) -> Analyzer:
     return Analyzer(RuleSet.model_validate_json(rules_json))

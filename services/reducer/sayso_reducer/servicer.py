@@ -1,12 +1,12 @@
 """The reducer's gRPC methods."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import grpc
 
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
+from sayso_core.forgetting import forgetful
 from sayso_core.jobs import queue
 from sayso_core.models.schemas import Version
 from sayso_core.records.rule_sets import stored_rules
@@ -58,7 +58,7 @@ def add_to(server: grpc.Server) -> None:
     add_ReducerServicer_to_server(Reducer(), server)
 
 
-@lru_cache(maxsize=256)
+@forgetful(256)
 def _stored_analyzer(scope: Scope, version: int) -> Analyzer:
     """A version of the rules never changes, so a prediction need not read it again."""
     with transaction(scope) as db:

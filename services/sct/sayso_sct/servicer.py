@@ -1,12 +1,12 @@
 """The sct service's gRPC methods."""
 
 from dataclasses import asdict
-from functools import lru_cache
 
 import grpc
 
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError, NotFoundError
+from sayso_core.forgetting import forgetful
 from sayso_core.metarules import Metarules
 from sayso_core.models.reading import Reader
 from sayso_core.models.schemas import Version
@@ -45,9 +45,9 @@ _models = Models(TreeLearner())
 class Sct(SctServicer):
     def __init__(self) -> None:
         # A version never changes, and someone who walks its tree asks again at every step.
-        self._outline = lru_cache(maxsize=16)(self._read_outline)
-        self._arrivals = lru_cache(maxsize=16)(self._read_arrivals)
-        self._labelled = lru_cache(maxsize=2)(self._read_labelled)
+        self._outline = forgetful(16)(self._read_outline)
+        self._arrivals = forgetful(16)(self._read_arrivals)
+        self._labelled = forgetful(2)(self._read_labelled)
 
     def Train(self, request: TrainRequest, _: object) -> JobReference:
         return queue_training(request)
