@@ -1,6 +1,5 @@
 """The server roles. Each imports only its own packages, and only when it is served."""
 
-import logging
 import sys
 import threading
 from collections.abc import Collection
@@ -35,22 +34,17 @@ TASK_MODULES = (
 SWITCH_SECONDS = 0.0002
 
 
-def configure_logging() -> None:
-    logging.basicConfig(
-        level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s"
-    )
-    logging.getLogger("sayso_core").setLevel(logging.INFO)
-
-
 def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc: str) -> None:
     """Serve until SIGTERM or Ctrl-C. The gateway and the services can share a process."""
+    from sayso_core.erasures import start_listening
     from sayso_core.migrations import check_schema
+    from sayso_core.monitoring.logs import configure_logging
     from sayso_core.monitoring.port import Probes, open_port
     from sayso_core.rpc import tls
 
     if "worker" in roles and len(roles) > 1:
         raise InvalidInputError("A worker needs a process of its own.")
-    configure_logging()
+    configure_logging(next(role for role in ROLES if role in roles))
     for field in ("redis_url", "service_token", *(f"{name}_address" for name in SERVICES)):
         settings().require(field)  # now, and not at the first request
     if settings().tls_dir:
@@ -59,6 +53,7 @@ def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc:
     if settings().metrics_address:
         open_port(settings().metrics_address, probes)
     check_schema()
+    start_listening()
     sys.setswitchinterval(SWITCH_SECONDS)
     with suppress(KeyboardInterrupt):  # which is also what SIGTERM raises
         if "worker" in roles:

@@ -25,6 +25,8 @@ class Settings:
     sct_address: str = ""
     encoder_dir: str = ""
     metrics_address: str = ""
+    log_format: str = "json"
+    log_level: str = "info"
     tls_dir: str = ""
     public_url: str = ""
     oidc_issuer: str = ""

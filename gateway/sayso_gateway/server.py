@@ -4,12 +4,15 @@ import asyncio
 import socket
 
 import uvicorn
+from prometheus_client import REGISTRY
 
 from sayso_core.errors import UnavailableError
+from sayso_core.jobs.metrics import QueueCollector
 from sayso_core.settings import settings
 from sayso_gateway import health
 from sayso_gateway.app import create_app
 from sayso_gateway.jobs import endings
+from sayso_gateway.observing import Observed
 
 # After SIGTERM it serves on for this long, not ready, and tells clients to close their connections.
 LAME_DUCK_SECONDS = 2
@@ -21,11 +24,11 @@ class Gateway(uvicorn.Server):
         self._app = create_app()
         super().__init__(
             uvicorn.Config(
-                self._app,
+                Observed(self._app),
                 host=host,
                 port=port,
                 log_config=None,
-                access_log=False,  # it would hold the words that users search for
+                access_log=False,  # its paths would hold the words that users search for
                 # A socket that was handed down outlives this process, and refuses nobody.
                 timeout_lame_duck=LAME_DUCK_SECONDS if fd is None else 0,
                 timeout_graceful_shutdown=settings().drain_seconds,
@@ -33,6 +36,7 @@ class Gateway(uvicorn.Server):
         )
 
     def listen(self) -> None:
+        REGISTRY.register(QueueCollector())  # so that the queue is seen when no worker is left
         self.run(None if self._fd is None else [socket.socket(fileno=self._fd)])
 
     def ready(self) -> bool:

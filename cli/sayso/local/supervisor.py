@@ -19,8 +19,9 @@ from sayso.local.home import Home, Running
 from sayso.local.locks import holding, is_held
 from sayso.local.processes import GRACE_SECONDS, Children, Program, stop_recorded
 from sayso.local.stack import READY
-from sayso.roles import SERVICES, configure_logging
+from sayso.roles import SERVICES
 from sayso_core.errors import ConflictError, SaysoError, UnavailableError
+from sayso_core.monitoring.logs import configure_logging
 from sayso_core.settings import configure, settings, variable
 
 WATCH_SECONDS = 0.5
@@ -35,6 +36,7 @@ def supervise(port: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with holding(home, "supervisor"):
         try:
+            configure_logging("supervisor")
             children = _start(home, port)
             print(READY, flush=True)
             _watch(home, children)
@@ -171,5 +173,7 @@ def _await(children: Children, is_ready: Callable[[], bool]) -> None:
 
 
 if __name__ == "__main__":
-    configure_logging()
+    # A person reads this log, to find out what went wrong.
+    for field, default in {"log_format": "text", "log_level": "warning"}.items():
+        configure(**{field: os.environ.get(variable(field)) or default})
     supervise(int(sys.argv[1]))

@@ -5,10 +5,12 @@ from functools import cache
 
 from celery import Celery
 from kombu.exceptions import OperationalError
+from prometheus_client import Counter
 
 from sayso_core.settings import settings
 
 CLAIM_TASK = "sayso.claim"
+FAILURES = Counter("sayso_redis_failures", "Messages for workers that Redis did not take.")
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +23,6 @@ def celery_app() -> Celery:
         task_publish_retry=False,
         worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,
-        worker_hijack_root_logger=False,
         broker_connection_max_retries=None,
         broker_transport_options={"socket_connect_timeout": 1, "max_retries": 0},
     )
@@ -33,4 +34,5 @@ def wake_worker() -> None:
     try:
         celery_app().send_task(CLAIM_TASK)
     except OperationalError as error:
-        log.warning("Redis is unavailable, so jobs wait in PostgreSQL: %s", error)
+        FAILURES.inc()
+        log.warning("Redis is unavailable, so the job waits for a sweep: %s", str(error))

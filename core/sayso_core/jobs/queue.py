@@ -9,6 +9,7 @@ from psycopg.types.json import Jsonb
 
 from sayso_core.database import NO_TEAM, Scope, Transaction, transaction
 from sayso_core.jobs.broker import wake_worker
+from sayso_core.monitoring import request_id
 
 LEASE = timedelta(seconds=20)
 MAX_LOSSES = 3
@@ -41,6 +42,8 @@ class Claim:
     attempt: int
     losses: int
     inherited: dict[str, Any]  # the results of the jobs that it waited for
+    request_id: str | None
+    waited: timedelta  # since it was added, or since the last of those ended
 
 
 def submit(
@@ -50,13 +53,16 @@ def submit(
     with transaction(scope) as db:
         job_id: int = db.value(
             """
-            INSERT INTO jobs (team_id, project_id, kind, arguments, after)
-            VALUES (%(team)s, %(project)s, %(kind)s, %(arguments)s, %(after)s::bigint[])
+            INSERT INTO jobs (team_id, project_id, kind, arguments, after, request_id)
+            VALUES (
+                %(team)s, %(project)s, %(kind)s, %(arguments)s, %(after)s::bigint[], %(request_id)s
+            )
             RETURNING id
             """,
             kind=kind,
             arguments=Jsonb(arguments or {}),
             after=list(after),
+            request_id=request_id.current.get(),
         )
         end_dependants(db)
     wake_worker()
@@ -85,7 +91,9 @@ def claim(kinds: Sequence[str], *, max_losses: int = MAX_LOSSES) -> Claim | None
             RETURNING id, team_id, project_id, kind, arguments, attempt, losses, (
                 SELECT coalesce(jsonb_object_agg(key, value), '{{}}')
                 FROM jobs earlier, jsonb_each(earlier.result) WHERE earlier.id = ANY(jobs.after)
-            ) AS inherited
+            ) AS inherited, request_id, started_at - greatest(
+                created_at, (SELECT max(ended_at) FROM jobs earlier WHERE id = ANY(jobs.after))
+            ) AS waited
             """,
             lease=LEASE,
             kinds=list(kinds),

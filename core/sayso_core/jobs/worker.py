@@ -8,12 +8,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from celery import signals
+from prometheus_client import REGISTRY
 
 from sayso_core import files
 from sayso_core.errors import UnavailableError
-from sayso_core.jobs import queue
+from sayso_core.jobs import metrics, queue
 from sayso_core.jobs.attempt import Attempt, Task
 from sayso_core.jobs.broker import CLAIM_TASK, celery_app
+from sayso_core.monitoring import request_id
 from sayso_core.settings import settings
 
 SWEEP_SECONDS = 2
@@ -43,6 +45,9 @@ class Worker:
 
     def serve(self) -> None:
         """Work until a signal ends the process."""
+        metrics.start_at_zero(self._tasks)
+        REGISTRY.register(metrics.QueueCollector(self._tasks))
+        signals.setup_logging.connect(lambda **_: None, weak=False)  # or Celery sets up its own
         app = celery_app()
         app.task(name=CLAIM_TASK)(self.drain)
         signals.worker_shutting_down.connect(self._quit, weak=False)
@@ -108,4 +113,6 @@ class Worker:
         with self._lock:
             for attempt in self._running:
                 attempt.hand_back()
+                with request_id.adopting(attempt.claim.request_id):
+                    log.info("Job handed back", extra={"job": attempt.claim.id})
             os._exit(0)

@@ -11,7 +11,7 @@ from http import HTTPStatus
 from socketserver import ThreadingTCPServer
 from urllib.parse import urlsplit
 
-from prometheus_client import MetricsHandler
+from prometheus_client import MetricsHandler, disable_created_metrics
 
 from sayso_core.errors import InvalidInputError
 
@@ -32,6 +32,7 @@ def open_port(address: str, probes: Probes) -> None:
     They have threads of their own, so a role whose threads are all busy still answers.
     """
     host, port = _host_and_port(address)
+    disable_created_metrics()  # type: ignore[no-untyped-call]
 
     class Handler(MetricsHandler):
         timeout = 10

@@ -1,14 +1,17 @@
 """Channels whose calls carry the service token and a deadline, and raise Sayso's errors."""
 
 import json
+import logging
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 import grpc
+from prometheus_client import Counter
 
 from sayso_core.errors import SaysoError, UnavailableError, error_for_grpc_status
+from sayso_core.monitoring import request_id
 from sayso_core.rpc import tls
 from sayso_core.settings import settings
 from sayso_core.v1.common_pb2 import JobReference
@@ -56,6 +59,10 @@ RETRY_POLICY = {
     "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],
 }
 
+UNANSWERED = Counter("sayso_rpc_unanswered", "Calls that no replica answered.", ["service"])
+
+log = logging.getLogger(__name__)
+
 
 @cache
 def channel(service: str) -> grpc.Channel:
@@ -98,12 +105,17 @@ def _service_config(service: str) -> str:
 class _Caller(grpc.UnaryUnaryClientInterceptor):
     def __init__(self, service: str, token: str) -> None:
         self._service = service
-        self._metadata = ((TOKEN_HEADER, token),)
+        self._token = token
+        self._unanswered = UNANSWERED.labels(service)
 
     def intercept_unary_unary(
         self, continuation: Callable[[Any, Any], Any], details: Any, request: Any
     ) -> Any:
-        call = continuation(details._replace(metadata=self._metadata), request)
+        metadata = (
+            (TOKEN_HEADER, self._token),
+            (request_id.HEADER, request_id.current.get() or ""),
+        )
+        call = continuation(details._replace(metadata=metadata), request)
         if call.code() is not grpc.StatusCode.OK:
             raise self._error(call)
         return call
@@ -115,6 +127,9 @@ class _Caller(grpc.UnaryUnaryClientInterceptor):
             case code if EXPLAINED in (call.trailing_metadata() or ()):
                 return error_for_grpc_status(code.name)(call.details())
             case code if code in PASSING:
+                self._unanswered.inc()
+                # gRPC's own words tell a refused connection from a name or a certificate at fault.
+                log.warning("No answer from %s: %s, %s", self._service, code.name, call.details())
                 return UnavailableError(f"The {self._service} service is unavailable.")
             case _:
                 return SaysoError(f"The {self._service} service failed: {call.details()}")

@@ -2,15 +2,19 @@
 
 import hmac
 import logging
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2_grpc
+from prometheus_client import Counter, Histogram
 
 from sayso_core.database import Scope
 from sayso_core.errors import InvalidInputError, SaysoError, UnauthenticatedError
+from sayso_core.monitoring import request_id
+from sayso_core.monitoring.buckets import CALL_SECONDS
 from sayso_core.rpc import tls
 from sayso_core.rpc.channel import EXPLAINED, KEEPALIVE_MS, MESSAGE_LIMITS, TOKEN_HEADER
 from sayso_core.settings import settings
@@ -32,6 +36,9 @@ OPTIONS = [
     ("grpc.keepalive_permit_without_calls", 1),
     ("grpc.http2.min_ping_interval_without_data_ms", KEEPALIVE_MS // 2),
 ]
+
+CALLS = Counter("sayso_rpc_calls", "gRPC calls answered.", ["rpc", "code"])
+DURATION = Histogram("sayso_rpc_seconds", "Time to answer.", ["rpc"], buckets=CALL_SECONDS)
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +70,7 @@ def scope_of(message: common_pb2.Scope) -> Scope:
 
 
 class _Guard(grpc.ServerInterceptor):
-    """Checks the token, and turns errors into statuses. Health probes carry no token."""
+    """Checks the token, turns errors into statuses, and keeps count. Probes carry no token."""
 
     def __init__(self, token: str) -> None:
         self._token = token.encode()
@@ -78,20 +85,34 @@ class _Guard(grpc.ServerInterceptor):
             return handler
         method = handler.unary_unary
         assert method, "Sayso's services have unary methods only"
-        offered = str(dict(details.invocation_metadata).get(TOKEN_HEADER, "")).encode()
+        metadata = dict(details.invocation_metadata)
+        offered = str(metadata.get(TOKEN_HEADER, "")).encode()
+        name = details.method.rpartition(".")[2]  # it has a handler, so it is one of ours
 
         def guarded(request: object, context: grpc.ServicerContext) -> object:
-            try:
-                if not hmac.compare_digest(offered, self._token):
-                    raise UnauthenticatedError("The service token is missing or wrong.")
-                return method(request, context)
-            except SaysoError as error:
-                context.set_trailing_metadata((EXPLAINED, DO_NOT_RETRY))
-                context.abort(grpc.StatusCode[error.grpc_status], str(error)[:MAX_ERROR_LENGTH])
-            except Exception:
-                log.exception("%s failed.", details.method)
-                context.abort(grpc.StatusCode.INTERNAL, "The service's log has the cause.")
+            with request_id.adopting(str(metadata.get(request_id.HEADER, ""))):
+                started, code = time.perf_counter(), "OK"
+                try:
+                    if not hmac.compare_digest(offered, self._token):
+                        raise UnauthenticatedError("The service token is missing or wrong.")
+                    return method(request, context)
+                except SaysoError as error:
+                    code = error.grpc_status
+                    context.set_trailing_metadata((EXPLAINED, DO_NOT_RETRY))
+                    context.abort(grpc.StatusCode[code], str(error)[:MAX_ERROR_LENGTH])
+                except Exception:
+                    code = "INTERNAL"
+                    log.exception("%s failed.", name)
+                    context.abort(grpc.StatusCode[code], "The service's log has the cause.")
+                finally:
+                    _record(name, code, time.perf_counter() - started)
 
         return grpc.unary_unary_rpc_method_handler(
             guarded, handler.request_deserializer, handler.response_serializer
         )
+
+
+def _record(rpc: str, code: str, seconds: float) -> None:
+    CALLS.labels(rpc, code).inc()
+    DURATION.labels(rpc).observe(seconds)
+    log.info("Call", extra={"rpc": rpc, "code": code, "seconds": round(seconds, 4)})

@@ -7,7 +7,9 @@ from contextlib import asynccontextmanager, contextmanager
 
 import psycopg
 from fastapi import FastAPI
+from psycopg.conninfo import make_conninfo
 
+from sayso_core.database import LIVENESS
 from sayso_core.settings import settings
 
 RECONNECT_SECONDS = 2
@@ -35,7 +37,9 @@ def end_waits() -> None:
 
 @asynccontextmanager
 async def listening(_: FastAPI) -> AsyncIterator[None]:
-    listener = asyncio.create_task(_listen(settings().require("database_url")))
+    listener = asyncio.create_task(
+        _listen(make_conninfo(settings().require("database_url"), **LIVENESS))
+    )
     yield
     listener.cancel()
 
