@@ -1,10 +1,15 @@
 """What is marked on an utterance besides its types."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import accumulate
 from typing import NamedTuple
 
 from sayso_core.errors import InvalidInputError
+
+_PIECE = re.compile(r"(?s)\w+|.")
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -42,3 +47,29 @@ def from_bio(tokens: Sequence[str], tags: Sequence[str]) -> tuple[str, list[Span
             spans.append(Span(start, end, role))
         start = end + 1
     return " ".join(tokens), spans
+
+
+def moved_spans(spans: Sequence[Span], old: str, new: str) -> list[Span]:
+    """The ordered spans of `old`, in a text that was made from it by replacing some stretches.
+
+    A span that reaches into such a stretch takes in all that replaced it. One that is left with
+    nothing of its own is dropped.
+    """
+    if old == new or not spans:
+        return list(spans)
+    before, after = _PIECE.findall(old), _PIECE.findall(new)
+    was, now = (list(accumulate(map(len, pieces), initial=0)) for pieces in (before, after))
+    starts: list[int] = []  # for each character of `old`, where its counterpart starts and ends
+    ends: list[int] = []
+    for kind, old_from, old_to, new_from, new_to in SequenceMatcher(
+        None, before, after
+    ).get_opcodes():
+        start, end, size = now[new_from], now[new_to], was[old_to] - was[old_from]
+        starts += range(start, end) if kind == "equal" else [start] * size
+        ends += range(start + 1, end + 1) if kind == "equal" else [end] * size
+    moved: list[Span] = []
+    for span in spans:
+        start, end = starts[span.start], ends[span.end - 1]
+        if start < end and (not moved or moved[-1].end <= start):
+            moved.append(Span(start, end, span.role))
+    return moved

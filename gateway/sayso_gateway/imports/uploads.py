@@ -8,6 +8,7 @@ from tempfile import TemporaryFile
 from sayso_core import files
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError, InvalidInputError, TooLargeError
+from sayso_gateway.imports.masking import project_masker
 from sayso_gateway.imports.reading.options import ImportOptions
 from sayso_gateway.imports.reading.utterances import Reading, read_utterances
 
@@ -18,12 +19,21 @@ LIFETIME = timedelta(days=1)  # of uploads and downloads
 def reading_upload(
     scope: Scope, upload: int, options: ImportOptions, *, keep_empty: bool = False
 ) -> Iterator[tuple[files.StoredFile, Reading]]:
-    """The file and its utterances. Whatever is wrong with it is reported under its name."""
+    """The file and its utterances, masked if the project keeps no personal details.
+
+    Whatever is wrong with the file is reported under its name.
+    """
     with TemporaryFile() as content:
         with transaction(scope) as db:
             file = files.find(db, upload)
             files.load(db, file, content)
+            masker = project_masker(db)
+        mask = masker.utterance if masker else None
         try:
-            yield file, read_utterances(content, file.name, options, keep_empty=keep_empty)
+            yield (
+                file,
+                read_utterances(content, file.name, options, keep_empty=keep_empty, mask=mask),
+            )
         except (ConflictError, InvalidInputError, TooLargeError) as error:
-            raise type(error)(f"{file.name}: {error}") from error
+            message = masker.message(str(error)) if masker else error
+            raise type(error)(f"{file.name}: {message}") from error

@@ -5,7 +5,7 @@ from sayso_core.errors import NotFoundError
 from sayso_gateway.projects.schemas import Project
 
 PROJECTS = """
-    SELECT id, name, multi_label, revision, created_at,
+    SELECT id, name, multi_label, mask_imports, revision, created_at,
         (
             SELECT language FROM rule_sets WHERE project_id = project.id
             ORDER BY version DESC LIMIT 1

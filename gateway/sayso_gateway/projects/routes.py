@@ -3,7 +3,7 @@ from dataclasses import replace
 from fastapi import APIRouter
 from psycopg.errors import UniqueViolation
 
-from sayso_core.database import Scope, transaction
+from sayso_core.database import Scope, Transaction, transaction
 from sayso_core.errors import ConflictError
 from sayso_gateway.access.dependencies import FollowingGuide, InProject, Listing, WholeTeam
 from sayso_gateway.paging import Paging
@@ -21,8 +21,12 @@ def create_project(caller: WholeTeam, new: NewProject) -> Project:
     rules = built_in_rules(new.language)
     with transaction(Scope(caller.team)) as db:
         project = db.value(
-            "INSERT INTO projects (name) VALUES (%(name)s) ON CONFLICT DO NOTHING RETURNING id",
+            """
+            INSERT INTO projects (name, mask_imports) VALUES (%(name)s, %(mask_imports)s)
+            ON CONFLICT DO NOTHING RETURNING id
+            """,
             name=new.name,
+            mask_imports=new.mask_imports,
         )
         if project is None:
             raise _name_taken(new.name)
@@ -58,11 +62,14 @@ def get_project(scope: FollowingGuide) -> Project:
 @router.patch("/{project}")
 def edit_project(scope: InProject, edit: ProjectEdit) -> Project:
     with transaction(scope) as db:
+        if edit.mask_imports not in (None, project_view(db).mask_imports):
+            _check_nothing_imported(db)
         try:
             db.execute(
                 """
                 UPDATE projects SET name = coalesce(%(name)s, name),
-                    multi_label = coalesce(%(multi_label)s, multi_label)
+                    multi_label = coalesce(%(multi_label)s, multi_label),
+                    mask_imports = coalesce(%(mask_imports)s, mask_imports)
                 WHERE id = %(project)s
                 """,
                 **edit.model_dump(),
@@ -70,6 +77,21 @@ def edit_project(scope: InProject, edit: ProjectEdit) -> Project:
         except UniqueViolation:
             raise _name_taken(edit.name) from None
         return project_view(db)
+
+
+def _check_nothing_imported(db: Transaction) -> None:
+    """A project is masked throughout or not at all."""
+    if db.value(
+        """
+        SELECT EXISTS (SELECT FROM imports WHERE project_id = %(project)s) OR EXISTS (
+            SELECT FROM jobs WHERE project_id = %(project)s AND kind = 'import' AND ended_at IS NULL
+        )
+        """
+    ):
+        raise ConflictError(
+            "Whether a project masks at import is fixed by its first import. "
+            "Import the files into a new project."
+        )
 
 
 def _name_taken(name: str | None) -> ConflictError:

@@ -1,6 +1,6 @@
 """Stream the utterances of an uploaded file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -62,6 +62,10 @@ class Layout:
     conversation_column: str | None = None
     columns: tuple[str, ...] = ()
     sheet: str | None = None
+    has_spans: bool = False  # in the column `bio.SPANS`
+
+
+Mask = Callable[[Utterance, Layout], Utterance]
 
 
 class Reading:
@@ -69,8 +73,16 @@ class Reading:
 
     layout: Layout
 
-    def __init__(self, file: BinaryIO, name: str, options: ImportOptions, keep_empty: bool) -> None:
+    def __init__(
+        self,
+        file: BinaryIO,
+        name: str,
+        options: ImportOptions,
+        keep_empty: bool,
+        mask: Mask | None,
+    ) -> None:
         self._file = file
+        self._mask = mask
         self._keep_empty = keep_empty
         self._name = name
         self._options = options
@@ -83,7 +95,8 @@ class Reading:
     def __iter__(self) -> Iterator[Utterance]:
         self._skipped.clear()
         with unpacked(self._file) as content:
-            yield from self._read(read_table(content, self._name, self._options, self._skipped))
+            rows = self._read(read_table(content, self._name, self._options, self._skipped))
+            yield from (self._mask(row, self.layout) for row in rows) if self._mask else rows
 
     def _read(self, table: Table) -> Iterator[Utterance]:
         options, columns = self._options, table.names
@@ -112,6 +125,7 @@ class Reading:
             name(talks.column if talks else None),
             tuple(column for column in columns if column != columns[text]),
             table.sheet,
+            is_tagged,
         )
         if talks:
             return self._turns(
@@ -200,7 +214,12 @@ class Reading:
 
 
 def read_utterances(
-    file: BinaryIO, name: str, options: ImportOptions, *, keep_empty: bool = False
+    file: BinaryIO,
+    name: str,
+    options: ImportOptions,
+    *,
+    keep_empty: bool = False,
+    mask: Mask | None = None,
 ) -> Reading:
     """Read a seekable file of any supported format, in memory that does not grow with its rows.
 
@@ -208,7 +227,7 @@ def read_utterances(
     `TooLargeError`, possibly after yielding utterances, which the caller should then discard.
     With `keep_empty`, a row that has other cells but no text is yielded, not skipped.
     """
-    return Reading(file, name, options, keep_empty)
+    return Reading(file, name, options, keep_empty, mask)
 
 
 def _split_labels(cell: str) -> tuple[str, ...]:
