@@ -83,6 +83,7 @@ services:
 
   migrate:
     <<: *sayso
+    build: .  # the image of every role
     command: [sayso, migrate]
     restart: "no"
     environment:

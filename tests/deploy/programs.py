@@ -3,6 +3,7 @@
 import asyncio
 import fcntl
 import os
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -23,6 +24,8 @@ PROGRAMS = {
     "kubernetes-server ==1.34.3": ("kube-apiserver",),
     "etcd ==3.4.16": ("etcd",),
     "prometheus ==2.34.0": ("prometheus",),
+    "python 3.11.*": ("python3.11",),
+    "tini ==0.19.0": ("tini",),
 }
 
 
@@ -36,7 +39,7 @@ def program(name: str) -> Path:
 def _installed(package: str) -> Path:
     # Root's PostgreSQL runs as a user who cannot enter root's home.
     folder = (site_cache_path if os.geteuid() == 0 else user_cache_path)("sayso") / "programs"
-    prefix = folder / package.replace(" ==", "-")
+    prefix = folder / re.sub(r"[ =]+", "-", package).removesuffix(".*")
     umask = os.umask(0o022)
     try:
         folder.mkdir(parents=True, exist_ok=True)
