@@ -226,6 +226,11 @@ def _pool() -> ConnectionPool:
     )
 
 
+def allow_connections(count: int) -> None:
+    """Let this process open that many at once, if its setting allows fewer."""
+    _pool().resize(_pool().min_size, max(count, _pool().max_size))
+
+
 def _keep_trying(pool: ConnectionPool) -> None:
     pool.check()  # which starts to connect again, if the pool is below its least size
 

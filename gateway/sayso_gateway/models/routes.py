@@ -8,6 +8,7 @@ from sayso_core.v1.metric_pb2 import EvaluateRequest
 from sayso_core.v1.models_pb2 import TrainRequest
 from sayso_gateway.access.dependencies import InProject, PathId, SignedIn
 from sayso_gateway.families.records import queue_reduction
+from sayso_gateway.jobs.pipelines import all_or_none
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.models.records import MODELS, model_view, move_production
@@ -30,7 +31,8 @@ def train(scope: InProject, caller: SignedIn, settings: TrainingSettings | None 
             after=[queue_reduction(scope)],
         )
     )
-    testing = stubs.metric().Evaluate(EvaluateRequest(scope=in_scope, after=[training.id]))
+    with all_or_none(scope, training.id):
+        testing = stubs.metric().Evaluate(EvaluateRequest(scope=in_scope, after=[training.id]))
     return job_view(scope, testing.id)
 
 
