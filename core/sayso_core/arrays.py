@@ -22,7 +22,9 @@ def save_arrays(db: Transaction, name: str, arrays: Arrays) -> int:
         return files.save(db, name, content).id
 
 
-def load_arrays(db: Transaction, file_id: int) -> Arrays:
+def load_arrays(db: Transaction, file_id: int, *names: str) -> Arrays:
+    """All of a file's arrays, or only those named."""
     with SpooledTemporaryFile(IN_MEMORY_BYTES) as content:
         files.load(db, files.find(db, file_id), content)
-        return dict(np.load(content))
+        stored = np.load(content)
+        return {name: stored[name] for name in names or stored}

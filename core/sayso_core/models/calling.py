@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from sayso_core.database import Scope
+from sayso_core.examples import Floats
 from sayso_core.models.reading import batches
 from sayso_core.models.settings import TrainingSettings
+from sayso_core.records.vectors import WIRE_TYPE
 from sayso_core.rpc import stubs
 from sayso_core.v1.metric_pb2_grpc import MetricStub
 from sayso_core.v1.models_pb2 import PredictReply, PredictRequest
@@ -23,9 +25,15 @@ def predict(
     *,
     explain: bool = False,
     scores: bool = False,
+    vectors: Floats | None = None,
 ) -> Iterator[PredictReply]:
-    """A reply for each batch of the texts. With no texts, one call loads the model."""
+    """A reply for each batch of the texts. With no texts, one call loads the model.
+
+    `vectors`, made under the version's rules and encoder, spare encoding the texts again.
+    """
+    end = 0
     for batch in batches(texts) if texts else [()]:
+        start, end = end, end + len(batch)
         yield service_of(settings).Predict(
             PredictRequest(
                 scope=stubs.scope_message(scope),
@@ -33,5 +41,6 @@ def predict(
                 texts=batch,
                 explain=explain,
                 scores=scores,
+                vectors=b"" if vectors is None else vectors[start:end].astype(WIRE_TYPE).tobytes(),
             )
         )

@@ -1,7 +1,7 @@
 """Texts as a model sees them, by the reducer's rules and encoder."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,9 +38,14 @@ class Reader:
     encoder: str | None  # None to go without vectors
     spans: bool = False
 
-    def read(self, texts: Sequence[str], progress: Progress = no_progress) -> Read:
-        """New texts, each analysed and encoded in one call."""
-        return self._ask(texts, self.encoder, progress)
+    def read(
+        self, texts: Sequence[str], progress: Progress = no_progress, *, encoded: bytes = b""
+    ) -> Read:
+        """New texts, each analysed and encoded in one call, unless their vectors are given."""
+        if not encoded or self.encoder is None:
+            return self._ask(texts, self.encoder, progress)
+        given = np.frombuffer(encoded, vectors.WIRE_TYPE).reshape(len(texts), -1)
+        return replace(self._ask(texts, None, progress), vectors=given)
 
     def read_known(self, texts: Sequence[str], progress: Progress = no_progress) -> Read:
         """Texts of the project, most of which have a stored vector."""

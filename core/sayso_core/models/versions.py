@@ -37,7 +37,9 @@ def add_version(db: Transaction, version: Version, model: Arrays, held_out: Arra
     )
 
 
-def version_arrays(db: Transaction, version: int, part: Literal["model", "held_out"]) -> Arrays:
+def version_arrays(
+    db: Transaction, version: int, part: Literal["model", "held_out"], *names: str
+) -> Arrays:
     file_id = db.value(
         f"""
         SELECT {part}_file FROM model_versions
@@ -45,4 +47,4 @@ def version_arrays(db: Transaction, version: int, part: Literal["model", "held_o
         """,
         version=version,
     )
-    return load_arrays(db, file_id)
+    return load_arrays(db, file_id, *names)

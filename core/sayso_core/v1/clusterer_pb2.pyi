@@ -181,6 +181,48 @@ class GroupReply(_message.Message):
 Global___GroupReply: _TypeAlias = GroupReply  # noqa: Y015
 
 @_typing.final
+class DiscoverRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCOPE_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    IMPORTS_FIELD_NUMBER: _builtins.int
+    EARLIER_IMPORTS_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    version: _builtins.int
+    author: _builtins.str
+    @_builtins.property
+    def scope(self) -> _common_pb2.Scope: ...
+    @_builtins.property
+    def imports(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def earlier_imports(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """With none, nothing is compared."""
+
+    @_builtins.property
+    def after(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Jobs that must succeed first."""
+
+    def __init__(
+        self,
+        *,
+        scope: _common_pb2.Scope | None = ...,
+        version: _builtins.int = ...,
+        imports: _abc.Iterable[_builtins.int] | None = ...,
+        earlier_imports: _abc.Iterable[_builtins.int] | None = ...,
+        author: _builtins.str = ...,
+        after: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "author", b"author", "earlier_imports", b"earlier_imports", "imports", b"imports", "scope", b"scope", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DiscoverRequest: _TypeAlias = DiscoverRequest  # noqa: Y015
+
+@_typing.final
 class MarkSmallTalkRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -47,6 +47,11 @@ class ClustererStub:
                 request_serializer=sayso__core_dot_v1_dot_clusterer__pb2.GroupRequest.SerializeToString,
                 response_deserializer=sayso__core_dot_v1_dot_clusterer__pb2.GroupReply.FromString,
                 _registered_method=True)
+        self.Discover = channel.unary_unary(
+                '/sayso.v1.Clusterer/Discover',
+                request_serializer=sayso__core_dot_v1_dot_clusterer__pb2.DiscoverRequest.SerializeToString,
+                response_deserializer=sayso__core_dot_v1_dot_common__pb2.JobReference.FromString,
+                _registered_method=True)
         self.MarkSmallTalk = channel.unary_unary(
                 '/sayso.v1.Clusterer/MarkSmallTalk',
                 request_serializer=sayso__core_dot_v1_dot_clusterer__pb2.MarkSmallTalkRequest.SerializeToString,
@@ -72,6 +77,14 @@ class ClustererServicer:
 
     def Group(self, request, context):
         """Semantic clusters of any set of families, which are not stored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Discover(self, request, context):
+        """Queues a job that groups what a model version does not cover in some traffic, and compares
+        its types' shares with those in earlier traffic.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -103,6 +116,11 @@ def add_ClustererServicer_to_server(servicer, server):
                     servicer.Group,
                     request_deserializer=sayso__core_dot_v1_dot_clusterer__pb2.GroupRequest.FromString,
                     response_serializer=sayso__core_dot_v1_dot_clusterer__pb2.GroupReply.SerializeToString,
+            ),
+            'Discover': grpc.unary_unary_rpc_method_handler(
+                    servicer.Discover,
+                    request_deserializer=sayso__core_dot_v1_dot_clusterer__pb2.DiscoverRequest.FromString,
+                    response_serializer=sayso__core_dot_v1_dot_common__pb2.JobReference.SerializeToString,
             ),
             'MarkSmallTalk': grpc.unary_unary_rpc_method_handler(
                     servicer.MarkSmallTalk,
@@ -170,6 +188,33 @@ class Clusterer:
             '/sayso.v1.Clusterer/Group',
             sayso__core_dot_v1_dot_clusterer__pb2.GroupRequest.SerializeToString,
             sayso__core_dot_v1_dot_clusterer__pb2.GroupReply.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Discover(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sayso.v1.Clusterer/Discover',
+            sayso__core_dot_v1_dot_clusterer__pb2.DiscoverRequest.SerializeToString,
+            sayso__core_dot_v1_dot_common__pb2.JobReference.FromString,
             options,
             channel_credentials,
             insecure,

@@ -22,6 +22,10 @@ class ClustererStub:
     """Queues a job that clusters the project's current families, or cuts a tree that it has kept."""
     Group: _grpc.UnaryUnaryMultiCallable[_clusterer_pb2.GroupRequest, _clusterer_pb2.GroupReply]
     """Semantic clusters of any set of families, which are not stored."""
+    Discover: _grpc.UnaryUnaryMultiCallable[_clusterer_pb2.DiscoverRequest, _common_pb2.JobReference]
+    """Queues a job that groups what a model version does not cover in some traffic, and compares
+    its types' shares with those in earlier traffic.
+    """
     MarkSmallTalk: _grpc.UnaryUnaryMultiCallable[_clusterer_pb2.MarkSmallTalkRequest, _empty_pb2.Empty]
     """Overrides the judgement of whether a cluster is small talk."""
     MeasurePurity: _grpc.UnaryUnaryMultiCallable[_clusterer_pb2.PurityRequest, _clusterer_pb2.PurityReply]
@@ -45,6 +49,16 @@ class ClustererServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _clusterer_pb2.GroupReply:
         """Semantic clusters of any set of families, which are not stored."""
+
+    @_abc_1.abstractmethod
+    def Discover(
+        self,
+        request: _clusterer_pb2.DiscoverRequest,
+        context: _grpc.ServicerContext,
+    ) -> _common_pb2.JobReference:
+        """Queues a job that groups what a model version does not cover in some traffic, and compares
+        its types' shares with those in earlier traffic.
+        """
 
     @_abc_1.abstractmethod
     def MarkSmallTalk(

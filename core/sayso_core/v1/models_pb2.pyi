@@ -61,11 +61,16 @@ class PredictRequest(_message.Message):
     TEXTS_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
+    VECTORS_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     explain: _builtins.bool
     """Also give the nearest labelled examples."""
     scores: _builtins.bool
     """Give every type's probability, and no reasons."""
+    vectors: _builtins.bytes
+    """The texts' vectors under the version's rules and encoder, if the caller has them:
+    little-endian float32, a row for each text.
+    """
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
@@ -80,10 +85,11 @@ class PredictRequest(_message.Message):
         texts: _abc.Iterable[_builtins.str] | None = ...,
         explain: _builtins.bool = ...,
         scores: _builtins.bool = ...,
+        vectors: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["explain", b"explain", "scope", b"scope", "scores", b"scores", "texts", b"texts", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["explain", b"explain", "scope", b"scope", "scores", b"scores", "texts", b"texts", "vectors", b"vectors", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sayso_clusterer import semantic
 from sayso_clusterer.complete_link import complete_link
@@ -64,17 +65,22 @@ class Corpus:
 
     def clusters(self, tree: Tree, settings: ClusteringSettings) -> list[NamedCluster]:
         """The clusters of one cut, largest first, and then `other` if anything is in it."""
-        ids, sizes, height = self.families.ids, self.families.sizes, settings.threshold
-        if not len(ids):
+        sizes, height = self.families.sizes, settings.threshold
+        if not len(sizes):
             return []
         if height is None and settings.clusters is None:
             height = DEFAULT_HEIGHTS[settings.method]
         assignment = cut(
             tree, sizes, height=height, clusters=settings.clusters, min_size=settings.min_size
         )
+        return self.named(assignment, mask=settings.mask)
+
+    def named(self, assignment: NDArray[np.int32], *, mask: bool) -> list[NamedCluster]:
+        """Clusters 0, 1, ... of the families, and then `other` if anything is in it."""
+        ids, sizes = self.families.ids, self.families.sizes
         evidence = (assignment, self.vectors, self.families.texts, sizes, self.language)
         kinds = small_talk(*evidence, _prototype_vectors(self.encoder))
-        descriptions = describe(*evidence, masking.mask if settings.mask else str, kinds)
+        descriptions = describe(*evidence, masking.mask if mask else str, kinds)
         found = [
             (each.name, False, bool(kind), each.members, each.examples)
             for each, kind in zip(descriptions, kinds, strict=True)

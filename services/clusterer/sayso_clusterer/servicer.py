@@ -17,6 +17,7 @@ from sayso_core.errors import (
     explain_invalid_fields,
 )
 from sayso_core.jobs import queue
+from sayso_core.models.versions import find_version
 from sayso_core.records.clusterings import clusters_of, stored_clustering
 from sayso_core.records.labels import single_labels
 from sayso_core.records.reductions import current_reduction, load_members
@@ -64,6 +65,18 @@ class Clusterer(ClustererServicer):
                 if not group.other
             ]
         )
+
+    def Discover(self, request: messages.DiscoverRequest, _: object) -> JobReference:
+        scope = scope_of(request.scope)
+        with transaction(scope) as db:
+            find_version(db, request.version)
+        arguments = {
+            "version": request.version,
+            "imports": sorted(request.imports),
+            "earlier_imports": sorted(request.earlier_imports),
+            "author": request.author,
+        }
+        return JobReference(id=queue.submit(scope, "discover", arguments, request.after))
 
     def MarkSmallTalk(self, request: messages.MarkSmallTalkRequest, _: object) -> Empty:
         with transaction(scope_of(request.scope)) as db:

@@ -18,9 +18,10 @@ def upgrade() -> None:
         imports int[] NOT NULL,
         earlier_imports int[] NOT NULL,
         utterances int NOT NULL,
-        uncovered int NOT NULL,
+        declined int NOT NULL,
+        uncovered int NOT NULL,  -- the declined, and the others that are in a group
         earlier_utterances int NOT NULL,
-        earlier_uncovered_share float8,  -- null without earlier traffic
+        earlier_declined_share float8,  -- null without earlier traffic
         trends jsonb NOT NULL,  -- ids of types, and numbers
         author text NOT NULL,
         created_at timestamptz NOT NULL DEFAULT now(),
@@ -36,6 +37,7 @@ def upgrade() -> None:
         discovery_id int NOT NULL,
         name text NOT NULL,  -- made of the words of its own utterances
         small_talk boolean NOT NULL,
+        declined_share float8 NOT NULL,
         nearest_type_id int,
         utterance_ids int[] NOT NULL,  -- the most typical first
         example_ids int[] NOT NULL,  -- some of those
