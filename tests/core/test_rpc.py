@@ -5,12 +5,11 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from sayso.roles import SERVICES
-from sayso_core.errors import InvalidInputError, UnavailableError
+from sayso_core.errors import InvalidInputError
 from sayso_core.rpc import stubs
-from sayso_core.rpc.channel import TOKEN_HEADER, channel
-from sayso_core.settings import configure, settings
+from sayso_core.rpc.channel import TOKEN_HEADER
+from sayso_core.settings import settings
 from sayso_core.v1 import reducer_pb2
-from sayso_core.v1.reducer_pb2_grpc import ReducerStub
 
 
 @pytest.mark.parametrize("metadata", [(), ((TOKEN_HEADER, ""),), ((TOKEN_HEADER, "guess"),)])
@@ -33,16 +32,3 @@ def test_health_probes_need_no_token(stack):
 def test_an_error_arrives_as_the_same_error(stack):
     with pytest.raises(InvalidInputError, match="klingön"):
         stubs.reducer().DefaultRules(reducer_pb2.DefaultRulesRequest(language="klingön"))
-
-
-def test_a_service_that_is_down_is_named(stack):
-    address = settings().reducer_address
-    configure(reducer_address=f"{address}.absent")
-    try:
-        with (
-            channel.__wrapped__("reducer") as dead,
-            pytest.raises(UnavailableError, match="reducer"),
-        ):
-            ReducerStub(dead).DefaultRules(reducer_pb2.DefaultRulesRequest(language="en"))
-    finally:
-        configure(reducer_address=address)

@@ -2,10 +2,10 @@
 
 import json
 import logging
+import time
 from collections.abc import Callable
-from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import grpc
 from prometheus_client import Counter
@@ -15,6 +15,8 @@ from sayso_core.monitoring import request_id
 from sayso_core.rpc import tls
 from sayso_core.settings import settings
 from sayso_core.v1.common_pb2 import JobReference
+
+Stub = TypeVar("Stub")
 
 TOKEN_HEADER = "x-sayso-service-token"
 EXPLAINED = ("x-sayso-explained", "1")
@@ -32,6 +34,7 @@ MESSAGE_LIMITS = [
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
 ]
+MIN_CHANNEL_SECONDS, MAX_CHANNEL_SECONDS = 1, 3600
 KEEPALIVE_MS = 4000
 OPTIONS = [
     *MESSAGE_LIMITS,
@@ -64,18 +67,41 @@ UNANSWERED = Counter("sayso_rpc_unanswered", "Calls that no replica answered.", 
 log = logging.getLogger(__name__)
 
 
-@cache
-def channel(service: str) -> grpc.Channel:
-    """The channel to a service's replicas, at the address in its setting."""
+class Link(Generic[Stub]):
+    """Gives a service's stub, on a channel that is replaced now and then.
+
+    Once a name has failed to resolve, as that of a service with no replica does, a channel waits
+    up to two minutes before it asks again. And it reads its certificate only once.
+    """
+
+    def __init__(self, service: str, stub_class: Callable[[grpc.Channel], Stub]) -> None:
+        self._service = service
+        self._stub_class = stub_class
+        self._stub: Stub | None = None
+        self._opened = self._expires = 0.0
+        UNANSWERED.labels(service)  # at 0, so that the first failure is an increase
+
+    def __call__(self) -> Stub:
+        if self._stub is None or time.monotonic() > self._expires:
+            caller = _Caller(self._service, on_unanswered=self._expire_soon)
+            self._stub = self._stub_class(grpc.intercept_channel(_open(self._service), caller))
+            self._opened = time.monotonic()
+            self._expires = self._opened + MAX_CHANNEL_SECONDS
+        return self._stub  # the old channel closes when its last call has ended
+
+    def _expire_soon(self) -> None:
+        self._expires = self._opened + MIN_CHANNEL_SECONDS
+
+
+def _open(service: str) -> grpc.Channel:
+    """A channel to a service's replicas, at the address in its setting."""
     address = settings().require(f"{service}_address")
     options = [*OPTIONS, ("grpc.service_config", _service_config(service))]
-    if settings().tls_dir:
-        # The certificate names the service, whatever the addresses of its replicas.
-        options.append(("grpc.ssl_target_name_override", service))
-        bare = grpc.secure_channel(address, tls.client_credentials(), options)
-    else:
-        bare = grpc.insecure_channel(address, options)
-    return grpc.intercept_channel(bare, _Caller(service, settings().require("service_token")))
+    if not settings().tls_dir:
+        return grpc.insecure_channel(address, options)
+    # The certificate names the service, whatever the addresses of its replicas.
+    options.append(("grpc.ssl_target_name_override", service))
+    return grpc.secure_channel(address, tls.client_credentials(), options)
 
 
 def _service_config(service: str) -> str:
@@ -103,10 +129,10 @@ def _service_config(service: str) -> str:
 
 
 class _Caller(grpc.UnaryUnaryClientInterceptor):
-    def __init__(self, service: str, token: str) -> None:
+    def __init__(self, service: str, on_unanswered: Callable[[], None]) -> None:
         self._service = service
-        self._token = token
-        self._unanswered = UNANSWERED.labels(service)
+        self._token = settings().require("service_token")
+        self._on_unanswered = on_unanswered
 
     def intercept_unary_unary(
         self, continuation: Callable[[Any, Any], Any], details: Any, request: Any
@@ -127,7 +153,8 @@ class _Caller(grpc.UnaryUnaryClientInterceptor):
             case code if EXPLAINED in (call.trailing_metadata() or ()):
                 return error_for_grpc_status(code.name)(call.details())
             case code if code in PASSING:
-                self._unanswered.inc()
+                UNANSWERED.labels(self._service).inc()
+                self._on_unanswered()
                 # gRPC's own words tell a refused connection from a name or a certificate at fault.
                 log.warning("No answer from %s: %s, %s", self._service, code.name, call.details())
                 return UnavailableError(f"The {self._service} service is unavailable.")

@@ -40,7 +40,13 @@ def client_credentials() -> grpc.ChannelCredentials:
 
 
 def server_credentials() -> grpc.ServerCredentials:
-    files = identity()
-    return grpc.ssl_server_credentials(
-        [(files.key, files.chain)], files.authority, require_client_auth=True
+    """They read the files for each new connection, so a renewed certificate needs no restart."""
+    return grpc.dynamic_ssl_server_credentials(
+        _server_configuration(), _server_configuration, require_client_authentication=True
     )
+
+
+def _server_configuration() -> grpc.ServerCertificateConfiguration:
+    """If this raises, gRPC logs it and keeps the last one."""
+    files = identity()
+    return grpc.ssl_server_certificate_configuration([(files.key, files.chain)], files.authority)

@@ -37,9 +37,8 @@ def end_waits() -> None:
 
 @asynccontextmanager
 async def listening(_: FastAPI) -> AsyncIterator[None]:
-    listener = asyncio.create_task(
-        _listen(make_conninfo(settings().require("database_url"), **LIVENESS))
-    )
+    url = make_conninfo(settings().require("database_url"), **LIVENESS)
+    listener = asyncio.create_task(_listen(url))
     yield
     listener.cancel()
 
