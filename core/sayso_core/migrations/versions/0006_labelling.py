@@ -94,6 +94,7 @@ def _guide_edits() -> None:
         shown boolean NOT NULL,
         note text NOT NULL,
         near_miss_of int[] NOT NULL,
+        settled_in int,  -- the change that made it a case; while that is undone, it is none
         author text NOT NULL,
         PRIMARY KEY (team_id, project_id, utterance_id),
         {IN_PROJECT}

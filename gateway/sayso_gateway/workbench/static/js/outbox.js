@@ -89,7 +89,7 @@ async function deliver({ key, project, url, body, undoes }) {
   // To undo a request, repeat it: the reply names the revision that it made.
   const { revision, effect } = await ask("POST", url, body, undoes ?? key);
   if (undoes && revision) await ask("POST", `${project.api}/changes/${revision}/undo`, { keep_later: true }, key);
-  if (!undoes && effect.kept) toast(`${counted(effect.kept, "utterance")} kept a label that was given one by one.`);
+  if (!undoes && effect?.kept) toast(`${counted(effect.kept, "utterance")} kept a label that was given one by one.`);
 }
 
 function isRefusal({ status }) {
