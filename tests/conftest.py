@@ -88,6 +88,12 @@ def token(new_token):
 
 
 @pytest.fixture
+def team(token):
+    """The name of the test's team."""
+    return caller_of(token).team_name
+
+
+@pytest.fixture
 def client(stack, token):
     with Client(stack.url, token) as client:
         yield client

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from sayso.commands import (
     archives,
+    credentials,
     discovery,
     export,
     importing,
@@ -38,6 +39,7 @@ COMMANDS = (
     projects,
     rules,
     team,
+    credentials,
     operate,
 )
 

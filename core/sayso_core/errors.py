@@ -11,6 +11,12 @@ class SaysoError(Exception):
 
     http_status = 500
     grpc_status = "INTERNAL"
+    retry_after: int | None = None
+    """Seconds after which the same request may succeed."""
+
+    def __init__(self, message: str, *, retry_after: int | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after or self.retry_after
 
 
 class InvalidInputError(SaysoError):
@@ -60,6 +66,7 @@ class TooManyRequestsError(SaysoError):
 
     http_status = 429
     grpc_status = "RESOURCE_EXHAUSTED"
+    retry_after = 1
 
 
 class UnavailableError(SaysoError):
@@ -67,6 +74,7 @@ class UnavailableError(SaysoError):
 
     http_status = 503
     grpc_status = "UNAVAILABLE"
+    retry_after = 2
 
 
 def error_for_http_status(status: int | None) -> type[SaysoError]:

@@ -8,17 +8,12 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from sayso_core.errors import SaysoError, explain_invalid_fields
+from sayso_core.errors import SaysoError, UnauthenticatedError, explain_invalid_fields
 from sayso_gateway.wire import Problem
 from sayso_gateway.workbench.rendering import render
 
 API_PATH = re.compile(r"/(v1|healthz|readyz)\b")
 MEDIA_TYPE = "application/problem+json"
-HEADERS = {
-    401: {"WWW-Authenticate": "Bearer"},
-    429: {"Retry-After": "900"},
-    503: {"Retry-After": "2"},
-}
 
 
 def is_page(request: Request) -> bool:
@@ -30,14 +25,23 @@ def problem(
 ) -> Response:
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
     if is_page(request):
-        return render(request, "error.html", status=status, problem=body)
-    return Response(body.model_dump_json(), status, headers or HEADERS.get(status), MEDIA_TYPE)
+        page = render(request, "error.html", status=status, problem=body)
+        page.headers.update(headers or {})
+        return page
+    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+
+
+def explain(request: Request, error: SaysoError) -> Response:
+    headers = {"Retry-After": str(error.retry_after)} if error.retry_after else {}
+    if isinstance(error, UnauthenticatedError):
+        headers["WWW-Authenticate"] = "Bearer"
+    return problem(request, error.http_status, str(error), headers)
 
 
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(SaysoError)
     async def explained(request: Request, error: SaysoError) -> Response:
-        return problem(request, error.http_status, str(error))
+        return explain(request, error)
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:

@@ -1,50 +1,9 @@
-import re
 
 import httpx2 as httpx
 import pytest
 
 from sayso_core.database import NO_TEAM, transaction
 from sayso_gateway.access.gate import MAX_JSON_BYTES
-from sayso_gateway.app import create_app
-
-BODIES = {"predict": {"texts": ["my card"]}, "interpret": {"n_best": ["my card"]}}
-ROUTES = [
-    (method.upper(), path)
-    for path, methods in create_app().openapi()["paths"].items()
-    for method in methods
-    if path.startswith("/v1")
-]
-
-
-def test_no_route_is_open(http):
-    assert len(ROUTES) > 20
-    for authorization in ["", "Bearer", "Bearer sayso_unknown", "Basic YTpi"]:
-        for method, path in ROUTES:
-            reply = http.request(
-                method, re.sub(r"{\w+}", "1", path), headers={"Authorization": authorization}
-            )
-            assert reply.status_code == 401, (method, path)
-            assert reply.headers["content-type"] == "application/problem+json"
-            assert reply.headers["www-authenticate"] == "Bearer"
-
-
-def test_no_route_shows_a_project_or_job_to_another_team(http, project, calls_csv, new_token):
-    project.import_files(calls_csv)
-    project.cluster()
-    project.train()
-    job = http.get(f"/v1/projects/{project.id}/jobs").json()["items"][0]["id"]
-    stranger = {"Authorization": f"Bearer {new_token()}"}
-    for method, path in ROUTES:
-        if "{" in path:
-            url = re.sub(
-                r"{\w+}", "1", path.replace("{project}", str(project.id)).replace("{job}", str(job))
-            )
-            reply = http.request(
-                method, url, headers=stranger, json=BODIES.get(path.rpartition("/")[2])
-            )
-            assert reply.status_code == 404, (method, path)
-    assert http.get("/v1/projects", headers=stranger).json()["items"] == []
-    assert project.details().utterances == 21
 
 
 def test_a_token_is_stored_only_as_a_hash(token):

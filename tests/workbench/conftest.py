@@ -6,9 +6,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from sayso_gateway.access.sessions import open_session
+from sayso_gateway.access.sessions import Member, open_session
 from sayso_gateway.access.tokens import caller_of
-from sayso_gateway.access.users import Member
 
 PATIENCE_MS = 60_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

@@ -4,9 +4,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from sayso_gateway.access.sessions import open_session
+from sayso_gateway.access.sessions import Member, open_session
 from sayso_gateway.access.tokens import caller_of
-from sayso_gateway.access.users import Member
 
 LABELS = re.compile(r"/types/\d+/labels$")
 MARKUP = "<img src=x onerror=alert(1)> بطاقتي ضاعت"
@@ -147,7 +146,7 @@ def test_labels_wait_for_their_own_author_to_sign_in_again(
     page, grow, judged, project, token, failed_requests
 ):
     def sign_in(name):
-        code = open_session(Member(None, caller_of(token).team, name), is_link=True)
+        code = open_session(Member(None, caller_of(token).team, name, "analyst"), is_link=True)
         page.request.get(f"/sign-in/link?code={code}", max_redirects=0)
 
     first = grow(page)

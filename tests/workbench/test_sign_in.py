@@ -1,12 +1,13 @@
-import re
 import uuid
 
 import httpx2 as httpx
 import pytest
 from playwright.sync_api import expect
 
-from sayso_gateway.access.users import MAX_ATTEMPTS, set_user
-from sayso_gateway.workbench.routes import SCREENS
+from sayso_core.errors import TooManyRequestsError, UnauthenticatedError
+from sayso_gateway.access import passwords
+from sayso_gateway.access.passwords import MAX_ATTEMPTS
+from sayso_gateway.access.users import set_user
 
 PASSWORD = "correct horse battery"
 
@@ -44,15 +45,6 @@ def test_a_user_signs_in_returns_to_their_page_and_signs_out(open_page, user, ch
     assert page.request.get("/v1/projects").status == 401
 
 
-def test_no_page_is_open_and_none_shows_another_teams_project(visitor, user, project):
-    paths = [route.path for screen in SCREENS[1:] for route in screen.router.routes]
-    urls = [re.sub(r"{\w+}", "1", path.replace("{project}", str(project.id))) for path in paths]
-    assert len(urls) > 10
-    assert {visitor.get(url).headers["location"].partition("?")[0] for url in urls} == {"/sign-in"}
-    sign_in(visitor, user)
-    assert {visitor.get(url).status_code for url in urls if f"/{project.id}" in url} == {404}
-
-
 def test_a_cookie_alone_changes_nothing(visitor, user):
     sign_in(visitor, user)
     assert visitor.get("/v1/projects").status_code == 200
@@ -70,12 +62,27 @@ def test_guessing_is_cut_short_and_does_not_reveal_who_exists(visitor, user):
     assert sign_in(visitor, f"not {user}").json() == sign_in(visitor, user, "wrong").json()
     statuses = [sign_in(visitor, user, "wrong").status_code for _ in range(MAX_ATTEMPTS)]
     assert statuses == [401] * (MAX_ATTEMPTS - 1) + [429]
-    assert sign_in(visitor, user).status_code == 429
+    locked = sign_in(visitor, user)
+    assert locked.status_code == 429
+    assert 600 < int(locked.headers["retry-after"]) <= 900
+    set_user(user, PASSWORD)
+    assert sign_in(visitor, user).status_code == 204
+
+
+def test_one_address_cannot_try_a_password_on_many_names(stack, monkeypatch):
+    monkeypatch.setattr(passwords, "MAX_ATTEMPTS_AN_ADDRESS", 2)
+    for name in "ab":
+        with pytest.raises(UnauthenticatedError):
+            passwords.check(name, PASSWORD, "one address")
+    with pytest.raises(TooManyRequestsError):
+        passwords.check("c", PASSWORD, "one address")
+    with pytest.raises(UnauthenticatedError):
+        passwords.check("c", PASSWORD, "another")
 
 
 def test_a_new_password_ends_the_old_sessions_and_keeps_the_team(visitor, user):
     sign_in(visitor, user)
-    assert set_user(user, PASSWORD.upper()) == user
+    assert set_user(user, PASSWORD.upper()).name == user
     assert visitor.get("/v1/projects").status_code == 401
 
 

@@ -5,10 +5,12 @@ from contextlib import contextmanager, suppress
 from typing import Self
 
 from sayso.client.project import ProjectClient
+from sayso.client.team import TeamClient
 from sayso.client.transport import OnProgress, Transport
 from sayso_core.errors import ConflictError, InvalidInputError, NotFoundError
 from sayso_core.settings import settings
 from sayso_gateway.projects.schemas import Project
+from sayso_gateway.teams.schemas import Me
 
 __all__ = ["Client", "ProjectClient", "connect"]
 
@@ -18,6 +20,7 @@ class Client:
 
     def __init__(self, url: str, token: str, *, on_progress: OnProgress | None = None) -> None:
         self._transport = Transport(url, token, on_progress)
+        self.team = TeamClient(self._transport)
 
     def __enter__(self) -> Self:
         return self
@@ -27,6 +30,10 @@ class Client:
 
     def close(self) -> None:
         self._transport.close()
+
+    def me(self) -> Me:
+        """The token's name, role and team."""
+        return self._transport.get(Me, "/me")
 
     def projects(self) -> Iterator[Project]:
         return self._transport.items(Project, "/projects")

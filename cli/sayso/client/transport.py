@@ -15,6 +15,7 @@ from pydantic_core import from_json, to_jsonable_python
 from sayso_core.errors import (
     InvalidInputError,
     SaysoError,
+    TooManyRequestsError,
     UnavailableError,
     error_for_http_status,
 )
@@ -22,6 +23,7 @@ from sayso_gateway.jobs.schemas import Job, JobResult, Progress
 from sayso_gateway.wire import MAX_PAGE
 
 Model = TypeVar("Model", bound=BaseModel)
+Reply = TypeVar("Reply")
 OnProgress = Callable[[Progress], None]
 
 POLL_SECONDS = 0.5
@@ -68,7 +70,7 @@ class Transport:
         """Every item of a paged list, fetched as it is needed."""
         query = _given(query) | {"limit": MAX_PAGE}
         while True:
-            page = from_json(self.send("GET", path, params=query))
+            page = from_json(_patiently(partial(self.send, "GET", path, params=query)))
             yield from map(item.model_validate, page["items"])
             if page["next_cursor"] is None:
                 return
@@ -124,18 +126,23 @@ class Transport:
     def _error(self, response: httpx.Response) -> SaysoError:
         status = response.status_code
         if response.headers.get("content-type") == "application/problem+json":
-            return error_for_http_status(status)(from_json(response.read())["detail"])
+            wait = int(response.headers.get("retry-after", 0))
+            detail = from_json(response.read())["detail"]
+            return error_for_http_status(status)(detail, retry_after=wait)
         kind = UnavailableError if status in (502, 503, 504) else SaysoError
         return kind(f"{self._url} answered {status} {response.reason_phrase}.")
 
 
-def _patiently(call: Callable[[], Model]) -> Model:
-    """Repeat a call that is safe to repeat, for as long as a restart of the server may take."""
+def _patiently(call: Callable[[], Reply]) -> Reply:
+    """Repeat a call that is safe to repeat, through a restart or the end of a minute's limit."""
     deadline = time.monotonic() + OUTAGE_SECONDS
     while time.monotonic() < deadline:
-        with suppress(UnavailableError):
+        try:
             return call()
-        time.sleep(POLL_SECONDS)
+        except UnavailableError:
+            time.sleep(POLL_SECONDS)
+        except TooManyRequestsError as error:
+            time.sleep(error.retry_after or POLL_SECONDS)
     return call()
 
 

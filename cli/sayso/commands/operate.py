@@ -1,13 +1,11 @@
-"""`sayso up`, `serve`, `migrate`, `token` and `user`: the commands that do not go through REST."""
+"""`sayso up`, `serve` and `migrate`, and the operator's way past REST to the database."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from getpass import getpass
 from urllib.parse import urlsplit
 
-from sayso.commands.arguments import Commands, add_command, add_group
+from sayso.commands.arguments import Commands, add_command
 from sayso.commands.terminal import report
 from sayso.roles import ROLES
 from sayso_core.errors import InvalidInputError
@@ -32,24 +30,10 @@ def register(commands: Commands) -> None:
         "--grpc", metavar="ADDRESS", default="127.0.0.1:50051", help="Where the services listen."
     )
 
-    add_command(commands, "migrate", migrate)
-
-    tokens = add_group(commands, "token", "Make tokens for the REST API.")
-    parser = add_command(tokens, "create", create_token)
-    parser.add_argument("--team", default="default", help="It is created if need be.")
+    parser = add_command(commands, "migrate", migrate)
     parser.add_argument(
-        "--name", help="Shown as the author of its changes. By default, a unique one."
+        "--wait", action="store_true", help="Change nothing: wait until another has migrated."
     )
-    parser.add_argument(
-        "--predict-only", action="store_true", help="For a system that only routes."
-    )
-
-    users = add_group(commands, "user", "Make users of the workbench.")
-    parser = add_command(users, "create", create_user)
-    parser.add_argument(
-        "name", metavar="NAME", help="The password is asked for, or read from input."
-    )
-    parser.add_argument("--team", help="Default: their present team, or for a new user, default.")
 
 
 def port(text: str) -> int:
@@ -80,35 +64,16 @@ def migrate(options: Namespace) -> None:
     """Bring a deployment's database up to date."""
     from sayso_core import migrations
 
-    migrations.migrate()
+    if options.wait:
+        migrations.await_migration()
+    else:
+        migrations.migrate()
     revision = migrations.revisions()[-1]
     report(options, {"revision": revision}, [f"The database is at revision {revision}."])
 
 
-def create_token(options: Namespace) -> None:
-    """Make a token, in SAYSO_DATABASE_URL or else in the local stack. It is shown only once."""
-    from sayso_gateway.access import tokens
-
-    with _database():
-        token = tokens.create_token(
-            options.team, options.name, role="predictor" if options.predict_only else "admin"
-        )
-    report(options, {"token": token, "team": options.team}, [token])
-
-
-def create_user(options: Namespace) -> None:
-    """Make a user who can sign in to the workbench, or give one a new password."""
-    from sayso_gateway.access.users import set_user
-
-    password = getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
-    with _database():
-        team = set_user(options.name, password, options.team)
-    line = f"{options.name} can sign in to the team {team}."
-    report(options, {"name": options.name, "team": team}, [line])
-
-
 @contextmanager
-def _database() -> Iterator[None]:
+def database() -> Iterator[None]:
     from sayso.local.stack import local_stack
     from sayso_core.database import close_pool
     from sayso_core.migrations import check_schema

@@ -9,10 +9,10 @@ from sayso.commands.terminal import report
 from sayso.local.home import Running
 from sayso.local.stack import wait_for_end
 from sayso_core.database import close_pool
+from sayso_core.errors import ConflictError
 from sayso_core.settings import configure
-from sayso_gateway.access.sessions import open_session
+from sayso_gateway.access.sessions import Member, open_session
 from sayso_gateway.access.tokens import caller_of
-from sayso_gateway.access.users import Member
 
 
 def hold_open(options: Namespace, stack: Running) -> None:
@@ -36,7 +36,8 @@ def sign_in_link(stack: Running, path: str) -> str:
     """It is made in the database, so that no caller of the API can make one."""
     configure(database_url=stack.database_url)
     caller = caller_of(stack.token)
-    assert caller, "the supervisor has checked the local token"
-    code = open_session(Member(None, caller.team, caller.name), is_link=True)
+    if caller is None:
+        raise ConflictError("The local user's token was revoked. Restart Sayso for a new one.")
+    code = open_session(Member(None, caller.team, caller.name, caller.role), is_link=True)
     close_pool()
     return f"{stack.url}/sign-in/link?{urlencode({'code': code, 'next': path}, safe='/')}"

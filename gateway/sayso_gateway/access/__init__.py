@@ -1,1 +1,1 @@
-"""Teams, their tokens, and the check that every request passes."""
+"""Who is calling and what they may do: the checks that every request passes."""

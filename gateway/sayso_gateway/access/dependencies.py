@@ -27,12 +27,13 @@ class Guard:
 
     permission: Permission | None = None
 
-    def needed(self, method: str) -> Permission:
-        return self.permission or (Permission.READ if method == "GET" else Permission.EDIT)
-
     def check(self, request: Request) -> Caller:
         caller: Caller = request.user
-        if not caller.may(needed := self.needed(request.method)):
+        needed = self.permission or (
+            Permission.READ if request.method == "GET" else Permission.EDIT
+        )
+        request.state.permission = needed  # for the audit log
+        if not caller.may(needed):
             raise ForbiddenError(f"The role {caller.role} may not {needed.value}.")
         return caller
 
@@ -42,14 +43,19 @@ class TeamGuard(Guard):
         return self.check(request)
 
 
+class WholeTeamGuard(Guard):
+    async def __call__(self, request: Request) -> Caller:
+        caller = self.check(request)
+        within_reach(caller, project=0)
+        return caller
+
+
 class ProjectGuard(Guard):
     def __call__(self, request: Request, project: PathId) -> Scope:
-        caller = self.check(request)
-        scope = Scope(caller.team, project)
+        scope = within_reach(self.check(request), project)
         with transaction(scope) as db:
-            exists = db.value("SELECT id FROM projects WHERE id = %(project)s")
-        if not exists or caller.project not in (None, project):
-            raise NotFoundError(f"Your team has no project {project}.")
+            if not db.value("SELECT id FROM projects WHERE id = %(project)s"):
+                raise NotFoundError(f"Your team has no project {project}.")
         return scope
 
 
@@ -57,10 +63,19 @@ class PredictionGuard(Guard):
     """Spares a prediction one query: finding the model shows whether the team has the project."""
 
     async def __call__(self, request: Request, project: PathId) -> Scope:
-        caller = self.check(request)
-        if caller.project not in (None, project):
-            raise NotFoundError(f"Your team has no project {project}.")
-        return Scope(caller.team, project)
+        return within_reach(self.check(request), project)
+
+
+def within_reach(caller: Caller, project: int) -> Scope:
+    if caller.project not in (None, project):
+        raise ForbiddenError(f"This token is limited to project {caller.project}.")
+    return Scope(caller.team, project)
+
+
+async def _person(caller: SignedIn) -> Caller:
+    if caller.user is None or caller.token:
+        raise ForbiddenError("This is for a user who has signed in to the workbench.")
+    return caller
 
 
 Predicting = Annotated[Scope, Depends(PredictionGuard(Permission.PREDICT))]
@@ -71,7 +86,10 @@ Labelling = Annotated[Scope, Depends(ProjectGuard(Permission.LABEL))]
 FollowingGuide = Annotated[Scope, Depends(ProjectGuard(Permission.FOLLOW_GUIDE))]
 Administering = Annotated[Scope, Depends(ProjectGuard(Permission.ADMINISTER))]
 
+# A route with one of the next two must itself keep a token to its `project`.
 InTeam = Annotated[Caller, Depends(TeamGuard())]
-WholeTeam = Annotated[Caller, Depends(TeamGuard())]
 Listing = Annotated[Caller, Depends(TeamGuard(Permission.FOLLOW_GUIDE))]
-TeamAdmin = Annotated[Caller, Depends(TeamGuard(Permission.ADMINISTER))]
+
+WholeTeam = Annotated[Caller, Depends(WholeTeamGuard())]
+TeamAdmin = Annotated[Caller, Depends(WholeTeamGuard(Permission.ADMINISTER))]
+Person = Annotated[Caller, Depends(_person)]

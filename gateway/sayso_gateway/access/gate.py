@@ -1,4 +1,4 @@
-"""The door: a known caller and a bounded body, checked before any route runs."""
+"""The door: a known caller, within the team's rate, and a bounded body."""
 
 import hmac
 import re
@@ -10,14 +10,13 @@ from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sayso_core.errors import ForbiddenError, SaysoError, TooLargeError, UnauthenticatedError
-from sayso_gateway.access import sessions
+from sayso_gateway.access import audited_requests, request_rate, sessions
 from sayso_gateway.access.roles import Caller
 from sayso_gateway.access.tokens import caller_of
 from sayso_gateway.imports.reading.limits import MAX_FILE_BYTES
-from sayso_gateway.problems import is_page, problem
+from sayso_gateway.problems import explain, is_page
 
-OPEN_PATH = re.compile(r"/(healthz|readyz|openapi\.json|sign-in|sign-in/link|static/.*)")
-PREDICTION_PATH = re.compile(r"/v1/projects/\d+/(predict|interpret)")
+OPEN_PATH = re.compile(r"/(healthz|readyz|openapi\.json|join|sign-in(/.*)?|static/.*)")
 UPLOAD_PATH = re.compile(r"/v1/projects/\d+/uploads")
 MAX_JSON_BYTES = 16 << 20
 MAX_OPEN_BYTES = 1 << 20
@@ -36,6 +35,7 @@ class Gate:
         try:
             if not OPEN_PATH.fullmatch(scope["path"]):
                 scope["user"] = await run_in_threadpool(_admit, request)
+                send = audited_requests.recording(request, send)
                 limit = MAX_FILE_BYTES if UPLOAD_PATH.fullmatch(scope["path"]) else MAX_JSON_BYTES
             if int(request.headers.get("content-length", 0)) > limit:
                 raise TooLargeError(_too_large(limit))
@@ -45,17 +45,20 @@ class Gate:
 
 
 def _admit(request: Request) -> Caller:
+    caller = _identify(request)
+    request_rate.count(caller)
+    return caller
+
+
+def _identify(request: Request) -> Caller:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
-        caller = caller_of(token.strip())
-        if caller is None:
-            raise UnauthenticatedError("This deployment does not know the token.")
-        if caller.role == "predictor" and not PREDICTION_PATH.fullmatch(request.scope["path"]):
-            raise ForbiddenError("This token may only ask for predictions.")
-        return caller
+        if caller := caller_of(token.strip()):
+            return caller
+        raise UnauthenticatedError("The token is unknown here, has expired, or was revoked.")
 
     secret = request.cookies.get(sessions.COOKIE)
-    if not secret or not (member := sessions.member_of(secret)):
+    if not secret or not (caller := sessions.caller_of(secret)):
         raise UnauthenticatedError(
             "Sign in, or send `Authorization: Bearer TOKEN`. `sayso token create` makes a token."
         )
@@ -63,14 +66,14 @@ def _admit(request: Request) -> Caller:
     is_reading = request.method in ("GET", "HEAD")
     if not (is_reading or hmac.compare_digest(offered, sessions.csrf_token(secret).encode())):
         raise ForbiddenError("This page belongs to an earlier session. Reload it.")
-    return Caller(member.team, member.name, member.role)
+    return caller
 
 
 def _refusal(request: Request, error: SaysoError) -> Response:
     if isinstance(error, UnauthenticatedError) and is_page(request):
         wanted = f"{request.url.path}?{request.url.query}".removesuffix("?")
         return RedirectResponse(f"/sign-in?{urlencode({'next': wanted})}", 303)
-    return problem(request, error.http_status, str(error))
+    return explain(request, error)
 
 
 def _bounded(receive: Receive, limit: int) -> Receive:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
 
-Role = Literal["admin", "analyst", "labeller", "viewer", "predictor"]
+MemberRole = Literal["admin", "analyst", "labeller", "viewer"]
+Role = Literal[MemberRole, "predictor"]
 
 
 class Permission(Enum):
@@ -32,12 +33,13 @@ GRANTS: dict[Role, frozenset[Permission]] = {
 @dataclass(frozen=True)
 class Caller:
     team: int
+    team_name: str
+    max_requests_a_minute: int
     name: str
     role: Role
-    project: int | None = None
-    """The only project that a token may reach."""
-    user: int | None = None
-    """Set for a person who signed in, except the local user."""
+    user: int | None  # None for a team's token, and for the local user
+    token: int | None = None  # None in a browser's session
+    project: int | None = None  # the only one that a token may reach
 
     def may(self, permission: Permission) -> bool:
         return permission in GRANTS[self.role]

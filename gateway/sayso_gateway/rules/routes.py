@@ -9,7 +9,7 @@ from sayso_core.rpc import stubs
 from sayso_core.rules import RuleSet
 from sayso_core.v1 import reducer_pb2
 from sayso_core.v1.sct_pb2 import StartGrammarsRequest
-from sayso_gateway.access.dependencies import InProject, SignedIn
+from sayso_gateway.access.dependencies import InProject, Reading, SignedIn
 from sayso_gateway.families.records import queue_reduction
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
@@ -106,7 +106,7 @@ def set_language(scope: InProject, caller: SignedIn, new: NewLanguage) -> Job:
 
 
 @router.post("/analyze")
-def analyze(scope: InProject, request: AnalysisRequest) -> Analyses:
+def analyze(scope: Reading, request: AnalysisRequest) -> Analyses:
     """What the rules make of some texts: tokens, entities with their values, and family keys."""
     call = reducer_pb2.AnalyzeRequest(
         scope=stubs.scope_message(scope), texts=request.texts, spans=True

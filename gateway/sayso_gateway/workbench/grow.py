@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from sayso_core.database import transaction
-from sayso_gateway.access.dependencies import InProject, PathId
+from sayso_gateway.access.dependencies import Analysing, PathId
 from sayso_gateway.feedback.schemas import FeatureSet, Strategy
 from sayso_gateway.history.records import find_change
 from sayso_gateway.taxonomy.routes import get_type
@@ -15,14 +15,14 @@ router = APIRouter()
 
 
 @router.get("/projects/{project}/grow")
-def choose(request: Request, scope: InProject, q: Filter = "", start: Start = None) -> Response:
+def choose(request: Request, scope: Analysing, q: Filter = "", start: Start = None) -> Response:
     return render_screen(request, scope, "grow_start", listed=type_list(scope, q, start))
 
 
 @router.get("/projects/{project}/grow/{type}")
 def grow(
     request: Request,
-    scope: InProject,
+    scope: Analysing,
     type: PathId,
     strategy: Strategy = "relevant",
     features: FeatureSet = "hybrid",

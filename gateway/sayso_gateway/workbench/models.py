@@ -9,7 +9,6 @@ from fastapi import APIRouter, Request, Response
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
 from sayso_gateway.access.dependencies import InProject, SignedIn
-from sayso_gateway.access.tokens import team_name
 from sayso_gateway.evaluations.routes import compare_evaluations, get_evaluation
 from sayso_gateway.evaluations.schemas import Comparison
 from sayso_gateway.models.records import move_production, newest_models
@@ -17,6 +16,7 @@ from sayso_gateway.models.routes import get_model
 from sayso_gateway.models.schemas import Model
 from sayso_gateway.paging import Cursor
 from sayso_gateway.predictions.calls import Predictor
+from sayso_gateway.projects.routes import get_project
 from sayso_gateway.rules.schemas import Text
 from sayso_gateway.wire import Id, Page
 from sayso_gateway.workbench.marking import pieces
@@ -51,7 +51,9 @@ def models(
         "page": Page.of(listed, VERSIONS_A_PAGE, lambda each: each.version),
         "promotion": promotion,
         "rollback": None,
-        "team": shlex.quote(team_name(scope.team)),
+        "token_options": shlex.join(
+            ["--team", caller.team_name, "--project", get_project(scope).name]
+        ),
     }
     with suppress(ConflictError):  # there is no way back
         values["rollback"] = move_production(scope, caller.name, None, dry_run=True)

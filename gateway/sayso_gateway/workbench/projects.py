@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from sayso_gateway.access.dependencies import InProject, SignedIn
+from sayso_gateway.access.dependencies import FollowingGuide, InProject, Listing, SignedIn
+from sayso_gateway.access.roles import Permission
 from sayso_gateway.imports.reading.options import ImportOptions
 from sayso_gateway.imports.routes import list_imports, preview_upload
 from sayso_gateway.jobs.records import latest_mining
@@ -58,14 +59,16 @@ class DataView(ImportOptions):
 
 
 @router.get("/")
-def projects_page(request: Request, caller: SignedIn, page: Paging) -> Response:
+def projects_page(request: Request, caller: Listing, page: Paging) -> Response:
     projects = list_projects(caller, page)
     return render(request, "projects.html", projects=projects, languages=LANGUAGES)
 
 
 @router.get("/projects/{project}")
-def open_project(scope: InProject) -> Response:
+def open_project(scope: FollowingGuide, caller: SignedIn) -> Response:
     screen = "overview" if get_project(scope).utterances else "data"
+    if not caller.may(Permission.READ):
+        screen = "queue"
     return RedirectResponse(f"/projects/{scope.project}/{screen}", 303)
 
 

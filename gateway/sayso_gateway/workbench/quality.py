@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
 from sayso_core.records.labels import live_types
-from sayso_gateway.access.dependencies import InProject, PathId
+from sayso_gateway.access.dependencies import Analysing, InProject, PathId
 from sayso_gateway.audits.records import MAX_SHARE, audit_views, latest_audit
 from sayso_gateway.audits.routes import list_audit_items, score_audit
 from sayso_gateway.audits.schemas import MAX_SAMPLE
@@ -66,7 +66,7 @@ def quality(
 
 
 @router.get("/audits/{audit}")
-def answer_audit(request: Request, scope: InProject, audit: PathId) -> Response:
+def answer_audit(request: Request, scope: Analysing, audit: PathId) -> Response:
     """The next texts come with the page, so that an answer never waits for the network."""
     waiting = [dict(item) for item in list_audit_items(scope, audit, Window(MAX_SAMPLE, 0)).items]
     with transaction(scope, snapshot=True) as db:

@@ -4,7 +4,9 @@ from fastapi import FastAPI, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from sayso_gateway.access import oidc
 from sayso_gateway.workbench import (
+    account,
     deliver,
     discovery,
     explore,
@@ -25,6 +27,7 @@ from sayso_gateway.workbench import (
 
 SCREENS = [
     sign_in,
+    account,
     projects,
     overview,
     explore,
@@ -53,4 +56,6 @@ class _Static(StaticFiles):
 def add_workbench(app: FastAPI) -> None:
     for screen in SCREENS:
         app.include_router(screen.router, include_in_schema=False)
+    if oidc.is_on():
+        oidc.set_up(app)
     app.mount("/static", _Static(packages=[(__package__, "static")]))

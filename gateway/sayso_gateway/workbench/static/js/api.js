@@ -53,7 +53,7 @@ export async function finished(job, onProgress = () => {}) {
     try {
       job = await call("GET", `/v1/jobs/${job.id}?wait=0.5`);
     } catch (error) {
-      if (error.status && error.status < 500) throw error;
+      if (error.status && error.status < 500 && error.status !== 429) throw error;
       await new Promise((resolve) => setTimeout(resolve, 1000));
     }
   }

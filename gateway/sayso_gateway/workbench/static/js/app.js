@@ -3,6 +3,7 @@
 import "./forms.js";
 import "./keys.js";
 import "./outbox.js";
+import "./read-only.js";
 import { on, toast } from "./page.js";
 
 on("click", "[data-open]", (button) => document.getElementById(button.dataset.open).showModal());

@@ -7,6 +7,7 @@
 //     data-done="Saved."               says so afterwards; a change says what it did, with Undo
 //     data-then="/path/{id}"           goes there, with fields of the reply; else redraws the page
 //     data-show="?a=1"                 redraws it with this address
+//     data-reveal="token"              shows that field of the reply, with any data-detail
 //   <input data-json>                  a value that is JSON, such as a number or null
 //   <input name="a[]">                 one of a list
 
@@ -83,6 +84,14 @@ async function agreed(form, method, url, body) {
   return confirmed(form.dataset.confirm, describeEffect((preview.change ?? preview).effect));
 }
 
+function reveal(secret, advice) {
+  const dialog = document.getElementById("secret");
+  dialog.querySelector("p").textContent = advice;
+  dialog.querySelector("pre").textContent = secret;
+  dialog.addEventListener("close", () => dialog.querySelector("pre").replaceChildren(), { once: true });
+  dialog.showModal();
+}
+
 async function submit(form) {
   const [method, url] = form.dataset.call.split(" ");
   const body = bodyOf(form);
@@ -94,6 +103,7 @@ async function submit(form) {
     return location.assign(form.dataset.then.replace(/{(\w+)}/g, (_, field) => reply[field]));
   }
   await refresh({ url: form.dataset.show });
+  if (form.dataset.reveal) return reveal(reply[form.dataset.reveal], form.dataset.detail);
   const change = reply?.change ?? reply;
   if (change?.effect) announce(change, url);
   else if (form.dataset.done) toast(form.dataset.done);
