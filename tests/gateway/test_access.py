@@ -1,4 +1,3 @@
-
 import httpx2 as httpx
 import pytest
 

@@ -37,7 +37,7 @@ RULES = {
     r"GET /v1/team(/members)?": READERS,
     r"\w+ (/v1)?/team.*|DELETE /v1~": ADMINS,
     r"POST /v1~/(predict|interpret)": PREDICTORS,
-    r"POST /v1~/analyze": READERS,
+    r"POST /v1~/(analyze|exports)": READERS,
     r"GET ~/(grow|audits).*": EDITORS,
     r"GET .*": READERS,
     r".*": EDITORS,

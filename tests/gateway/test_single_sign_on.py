@@ -1,27 +1,78 @@
 """OpenID Connect, between a gateway of its own and a provider on loopback."""
 
+import json
 import os
 import socket
 import subprocess
 import sys
+import threading
+import time
 import uuid
-from urllib.parse import parse_qs, urlsplit
+from base64 import b64encode
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from typing import ClassVar
+from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 import httpx2 as httpx
 import pytest
-from oidc_provider_mock import run_server_in_thread
+from authlib.oauth2.rfc7636 import create_s256_code_challenge
+from joserfc import jwt
+from joserfc.jwk import KeySet, RSAKey
 
 from sayso_gateway.access.users import set_user
 
 PASSWORD = "correct horse battery"
 
 
+KEY, STRANGERS_KEY = (RSAKey.generate_key(2048, {"kid": "current"}) for _ in range(2))
+
+
+class Provider(BaseHTTPRequestHandler):
+    """The calls that a gateway makes, as OpenID Connect Core and RFC 7636 define them."""
+
+    grants: ClassVar = {}  # by code: the request that was approved, its claims and the signing key
+
+    def do_GET(self):
+        issuer = f"http://{self.headers['Host']}"
+        if self.path == "/keys":
+            return self.answer(KeySet([KEY]).as_dict(private=False))
+        if self.path == "/userinfo":
+            return self.answer(self.grants[self.headers["Authorization"].split()[1]][1])
+        assert self.path == "/.well-known/openid-configuration"
+        names = ("authorization", "token", "userinfo")
+        return self.answer(
+            {"issuer": issuer, "jwks_uri": f"{issuer}/keys"}
+            | {f"{name}_endpoint": f"{issuer}/{name}" for name in names}
+            | {"id_token_signing_alg_values_supported": ["RS256"]}
+        )
+
+    def do_POST(self):
+        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        asked, claims, key = self.grants[form["code"]]
+        assert self.headers["Authorization"] == f"Basic {b64encode(b'sayso:secret').decode()}"
+        assert create_s256_code_challenge(form["code_verifier"]) == asked["code_challenge"]
+        assert form["redirect_uri"] == asked["redirect_uri"]
+        now = int(time.time())
+        usual = {"iss": f"http://{self.headers['Host']}", "aud": "sayso", "nonce": asked["nonce"]}
+        claims = usual | {"iat": now, "exp": now + 300} | claims
+        if claims.pop("email_only_on_request", False):
+            del claims["email"], claims["email_verified"]
+        signed = jwt.encode({"alg": "RS256", "kid": "current"}, claims, key)
+        self.answer({"token_type": "Bearer", "access_token": form["code"], "id_token": signed})
+
+    def answer(self, body):
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+
 @pytest.fixture(scope="module")
 def provider():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")  # for the provider, which has no TLS
-        with run_server_in_thread() as server:
-            yield f"http://127.0.0.1:{server.server_port}"
+    with HTTPServer(("127.0.0.1", 0), Provider) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +83,7 @@ def gateway(stack, provider):
             "SAYSO_PUBLIC_URL": url,
             "SAYSO_OIDC_ISSUER": provider,
             "SAYSO_OIDC_CLIENT_ID": "sayso",
-            "SAYSO_OIDC_CLIENT_SECRET": "a secret",
+            "SAYSO_OIDC_CLIENT_SECRET": "secret",
         }
         with subprocess.Popen(
             [sys.executable, "-m", "sayso", "serve", "gateway", "--fd", str(listener.fileno())],
@@ -55,16 +106,14 @@ def email():
 
 
 @pytest.fixture
-def approve(visitor, provider):
+def approve(visitor):
     """Starts a sign-in and approves it at the provider. Returns the address that leads back."""
 
-    def approve(subject, start="/sign-in/oidc", change=(), **claims):
-        visitor.put(f"{provider}/users/{subject}", json=claims).raise_for_status()
-        asked = httpx.URL(visitor.get(start).headers["location"])
-        assert asked.params["code_challenge_method"] == "S256"
-        return visitor.post(asked.copy_merge_params(dict(change)), data={"sub": subject}).headers[
-            "location"
-        ]
+    def approve(subject, start="/sign-in/oidc", key=KEY, **claims):
+        asked = httpx.URL(visitor.get(start).headers["location"]).params
+        code = uuid.uuid4().hex
+        Provider.grants[code] = (asked, {"sub": subject} | claims, key)
+        return httpx.URL(asked["redirect_uri"], params={"code": code, "state": asked["state"]})
 
     return approve
 
@@ -95,6 +144,12 @@ def test_an_unverified_address_needs_the_link(client, visitor, approve, email, v
     [code] = parse_qs(urlsplit(client.team.invite(email, "viewer").link).query)["code"]
     assert visitor.get(approve(email, email=email, **verified)).status_code == 403
     visitor.get(approve(email, f"/sign-in/oidc?code={code}", email=email, **verified))
+    assert who(visitor) == (email, "viewer")
+
+
+def test_an_address_that_is_not_in_the_id_token_is_asked_for(client, visitor, approve, email):
+    client.team.invite(email, "viewer")
+    visitor.get(approve(email, email=email, email_verified=True, email_only_on_request=True))
     assert who(visitor) == (email, "viewer")
 
 
@@ -130,10 +185,19 @@ def test_an_answer_works_once_and_only_in_the_browser_that_asked(client, visitor
     assert [visitor.get(back).status_code for _ in range(2)] == [303, 401]
 
 
-@pytest.mark.parametrize("change", [{"nonce": "another"}, {"client_id": "another"}])
-def test_an_answer_to_another_question_is_refused(client, visitor, approve, email, change):
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"nonce": "another"},
+        {"aud": "another"},
+        {"iss": "http://127.0.0.1"},
+        {"exp": 1},
+        {"key": STRANGERS_KEY},
+    ],
+)
+def test_an_id_token_that_is_not_ours_is_refused(client, visitor, approve, email, change):
     client.team.invite(email, "viewer")
-    reply = visitor.get(approve(email, change=change, email=email, email_verified=True))
+    reply = visitor.get(approve(email, email=email, email_verified=True, **change))
     assert (reply.status_code, who(visitor)) == (401, (None, None))
 
 

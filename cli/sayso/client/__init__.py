@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from os import PathLike
 from typing import Self
 
 from sayso.client.project import ProjectClient
 from sayso.client.team import TeamClient
 from sayso.client.transport import OnProgress, Transport
-from sayso_core.errors import ConflictError, InvalidInputError, NotFoundError
+from sayso_core.errors import ConflictError, InvalidInputError, NotFoundError, SaysoError
 from sayso_core.settings import settings
 from sayso_gateway.projects.schemas import Project
 from sayso_gateway.teams.schemas import Me
@@ -38,9 +39,22 @@ class Client:
     def projects(self) -> Iterator[Project]:
         return self._transport.items(Project, "/projects")
 
-    def create_project(self, name: str, *, language: str = "en") -> ProjectClient:
-        body = {"name": name, "language": language}
+    def create_project(
+        self, name: str, *, language: str = "en", mask_imports: bool = False
+    ) -> ProjectClient:
+        body = {"name": name, "language": language, "mask_imports": mask_imports}
         return ProjectClient(self._transport, self._transport.post(Project, "/projects", body))
+
+    def restore_project(self, name: str, archive: str | PathLike[str]) -> ProjectClient:
+        """A new project from an archive. If the archive is refused, no project is left."""
+        project = self.create_project(name)
+        try:
+            project.restore(archive)
+        except BaseException:
+            with suppress(SaysoError):
+                project.delete()
+            raise
+        return project
 
     def project(
         self, name: str, *, create: bool = False, language: str | None = None

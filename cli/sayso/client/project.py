@@ -41,8 +41,14 @@ class ProjectClient(
     def details(self) -> Project:
         return self._transport.get(Project, self._path)
 
-    def update(self, *, name: str | None = None, multi_label: bool | None = None) -> Project:
-        body = {"name": name, "multi_label": multi_label}
+    def update(
+        self,
+        *,
+        name: str | None = None,
+        multi_label: bool | None = None,
+        mask_imports: bool | None = None,
+    ) -> Project:
+        body = {"name": name, "multi_label": multi_label, "mask_imports": mask_imports}
         project = self._transport.call(Project, "PATCH", self._path, json=body)
         self.name = project.name
         return project
