@@ -38,7 +38,7 @@ RULES = {
     r"\w+ (/v1)?/team.*|DELETE /v1~": ADMINS,
     r"POST /v1~/(predict|interpret)": PREDICTORS,
     r"POST /v1~/(analyze|exports)": READERS,
-    r"GET ~/(grow|audits).*": EDITORS,
+    r"GET ~/(grow|quality/audits).*": EDITORS,
     r"GET .*": READERS,
     r".*": EDITORS,
 }
