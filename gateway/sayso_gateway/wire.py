@@ -10,6 +10,8 @@ Item = TypeVar("Item")
 MAX_ID = 2**31 - 1
 MAX_NAME_LENGTH = 200
 MAX_PAGE = 1000
+# Spelt out, as the OpenAPI document shows it and not every reader of that knows \P{Cc}.
+NO_CONTROLS = r"^[^\x00-\x1f\x7f-\x9f]*$"
 
 Id = Annotated[int, Field(ge=1, le=MAX_ID)]
 Ids = Annotated[list[Id], Field(max_length=1_000_000)]
@@ -17,7 +19,7 @@ FileName = Annotated[str, Field(min_length=1, max_length=255)]
 Name = Annotated[
     str,
     StringConstraints(
-        strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH, pattern=r"^\P{Cc}*$"
+        strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH, pattern=NO_CONTROLS
     ),
 ]
 

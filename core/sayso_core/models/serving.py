@@ -48,7 +48,7 @@ class Models(Generic[Kind]):
         served = self.get(scope_of(request.scope), request.version)
         if not request.texts:
             return PredictReply()
-        read = served.reader.read(list(request.texts))
+        read = served.reader.read(list(request.texts), encoded=request.vectors)
         scores = served.model.scores(self._learner.inputs(read))
         chosen = applying(served.version, scores)
         # The types that apply come first, and otherwise the most probable.
