@@ -195,10 +195,12 @@ class DiscoverRequest(_message.Message):
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
-    def imports(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def imports(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """With none, the files that the jobs in `after` import."""
+
     @_builtins.property
     def earlier_imports(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """With none, nothing is compared."""
+        """With none, those that sayso_core.records.discoveries chooses."""
 
     @_builtins.property
     def after(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

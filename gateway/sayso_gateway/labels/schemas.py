@@ -10,9 +10,10 @@ class Selection(Request):
     utterances: Ids = Field(default_factory=list)
     families: Ids = Field(default_factory=list)
     clusters: Ids = Field(default_factory=list)
+    groups: Ids = Field(default_factory=list, description="From a look for new intents.")
     search: SearchQuery | None = Field(None, description="Everything that this search matches.")
     except_families: Ids = Field(
-        default_factory=list, description="Strays to leave out of the clusters and the search."
+        default_factory=list, description="Strays to leave out of clusters, groups and a search."
     )
 
 

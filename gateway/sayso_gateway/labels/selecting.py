@@ -1,4 +1,4 @@
-"""From families, clusters and searches to the utterances that labels belong to."""
+"""From families, clusters, groups and searches to the utterances that labels belong to."""
 
 from psycopg.rows import TupleRow
 
@@ -23,6 +23,7 @@ def select(scope: Scope, selected: Selected) -> dict[int, Source]:
         chosen |= dict.fromkeys(matching_utterances(scope, selection.search), "search")
     with transaction(scope, snapshot=True) as db:
         chosen |= dict.fromkeys(_members(db, _families_of(db, selection.clusters)), "cluster")
+        chosen |= dict.fromkeys(_grouped(db, selection.groups), "cluster")
         for stray in _members(db, selection.except_families):
             chosen.pop(stray, None)
         chosen |= dict.fromkeys(_members(db, selection.families), "family")
@@ -33,6 +34,11 @@ def select(scope: Scope, selected: Selected) -> dict[int, Source]:
 def _families_of(db: Transaction, clusters: list[int]) -> list[int]:
     rows = _lookup(db, "cluster", clusters, "SELECT id, family_ids FROM clusters", "id")
     return [family for _, families in rows for family in families]
+
+
+def _grouped(db: Transaction, groups: list[int]) -> list[int]:
+    rows = _lookup(db, "group", groups, "SELECT id, utterance_ids FROM discovery_groups", "id")
+    return [utterance for _, utterances in rows for utterance in utterances]
 
 
 def _members(db: Transaction, families: list[int]) -> list[int]:

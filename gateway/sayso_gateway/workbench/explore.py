@@ -13,6 +13,7 @@ from sayso_core.records.reductions import latest_reduction
 from sayso_gateway.access.dependencies import InProject
 from sayso_gateway.clusters import routes as clusters
 from sayso_gateway.clusters.records import cluster_totals, cluster_view
+from sayso_gateway.discovery import routes as discovery
 from sayso_gateway.families import routes as families
 from sayso_gateway.families.records import families_by_id
 from sayso_gateway.feedback.routes import SearchPage, search
@@ -38,6 +39,7 @@ class Address(BaseModel):
     cluster: list[Id] = Field(default_factory=list, max_length=200)
     open: Id | None = None  # which of several clusters is being read
     small_talk: bool = False
+    group: Id | None = None  # of new intents
     cursor: Cursor | None = None
 
     q: str = Field("", max_length=2000)
@@ -75,6 +77,8 @@ def explore(request: Request, scope: InProject, at: Annotated[Address, Query()])
         screen, values = "explore_call", _call(scope, at, at.utterance)
     elif at.family:
         screen, values = "explore_family", _family(scope, at, at.family)
+    elif at.group:
+        screen, values = "explore_group", _group(scope, at, at.group)
     elif reduction and at.is_search:
         screen, values = "explore_search", _search(scope, at)
     elif at.cluster:
@@ -116,6 +120,11 @@ def _chosen_clusters(scope: Scope, at: Address) -> Values:
     opened = chosen.get(at.open or 0, chosen[at.cluster[0]])
     page = clusters.list_cluster_families(scope, opened.id, at.window)
     return {"chosen": list(chosen.values()), "opened": opened, "page": page}
+
+
+def _group(scope: Scope, at: Address, group: int) -> Values:
+    page = discovery.list_group_families(scope, group, at.window)
+    return {"page": page, "group": discovery.get_group(scope, group)}
 
 
 def _search(scope: Scope, at: Address) -> Values:

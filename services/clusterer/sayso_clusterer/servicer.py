@@ -72,8 +72,8 @@ class Clusterer(ClustererServicer):
             find_version(db, request.version)
         arguments = {
             "version": request.version,
-            "imports": sorted(request.imports),
-            "earlier_imports": sorted(request.earlier_imports),
+            "imports": list(request.imports),
+            "earlier_imports": list(request.earlier_imports),
             "author": request.author,
         }
         return JobReference(id=queue.submit(scope, "discover", arguments, request.after))

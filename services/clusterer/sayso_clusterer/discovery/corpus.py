@@ -21,9 +21,10 @@ from sayso_core.examples import Floats, Labels, Mask, Progress, Rows
 from sayso_core.models import calling
 from sayso_core.models.schemas import Version
 from sayso_core.models.training_set import training_labels
-from sayso_core.models.versions import ROW_KEYS, find_version, version_arrays
+from sayso_core.models.versions import ROW_KEYS, version_arrays
 from sayso_core.neighbours import Vectors
 from sayso_core.records.columns import integer_columns
+from sayso_core.records.discoveries import Periods
 from sayso_core.records.reductions import Families, Members, current_reduction, load_members
 from sayso_core.records.utterances import texts_of
 
@@ -73,16 +74,14 @@ class Traffic:
     held_out: HeldOutAnswers
 
     @classmethod
-    def load(
-        cls, db: Transaction, number: int, imports: list[int], earlier_imports: list[int]
-    ) -> "Traffic":
-        version, reduction = find_version(db, number), current_reduction(db)
+    def load(cls, db: Transaction, version: Version, periods: Periods) -> "Traffic":
+        reduction = current_reduction(db)
         members = load_members(db, reduction)
-        new, earlier = (_imported(db, members, ids) for ids in (imports, earlier_imports))
+        new, earlier = (_imported(db, members, ids) for ids in periods)
         if not len(new):
-            raise ConflictError("The new traffic holds no utterance of a customer.")
+            raise ConflictError("The utterances of that traffic have all been erased.")
         sample = _sample(earlier, max(MIN_EARLIER_SAMPLE, len(new)))
-        row_keys = version_arrays(db, number, "model", ROW_KEYS)[ROW_KEYS]
+        row_keys = version_arrays(db, version.version, "model", ROW_KEYS)[ROW_KEYS]
         trained_on = members.family_ids[np.isin(members.utterance_ids, row_keys)]
         learned = _sample(np.unique(trained_on), MAX_LEARNED)
         asked = np.unique(members.family_ids[np.concatenate([new, sample])])

@@ -15,13 +15,18 @@ from sayso_core.clustering import ClusteringSettings
 from sayso_core.database import transaction
 from sayso_core.examples import Mask
 from sayso_core.jobs.attempt import Attempt, Task
+from sayso_core.models.versions import find_version
+from sayso_core.records.discoveries import choose_periods
 
 
 def discover(job: Attempt) -> None:
     asked = job.claim.arguments
     job.report("Reading the traffic")
     with transaction(job.scope, snapshot=True) as db:
-        traffic = Traffic.load(db, asked["version"], asked["imports"], asked["earlier_imports"])
+        version = find_version(db, asked["version"])
+        imports = asked["imports"] or [file["id"] for file in job.result.get("imports", [])]
+        periods = choose_periods(db, version, imports, asked["earlier_imports"])
+        traffic = Traffic.load(db, version, periods)
     answers = traffic.answers(partial(job.report, "Asking the model"))
     groups = _groups(job, traffic, answers)
 
@@ -31,7 +36,10 @@ def discover(job: Attempt) -> None:
     sampled = len(traffic.earlier.utterance_ids)
     earlier = traffic.tally(traffic.earlier, answers) if sampled else None
     discovery = store.Discovery(
-        **asked,
+        version=version.version,
+        imports=periods.imports,
+        earlier_imports=periods.earlier_imports,
+        author=asked["author"],
         utterances=len(declined),
         declined=int(declined.sum()),
         uncovered=int((declined | grouped).sum()),
