@@ -12,6 +12,7 @@ from sayso_gateway.families.records import queue_reduction
 from sayso_gateway.families.schemas import Family, Utterance
 from sayso_gateway.imports.routes import start_import
 from sayso_gateway.imports.schemas import NewImport
+from sayso_gateway.jobs.pipelines import all_or_none
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.models.records import model_view
@@ -27,28 +28,24 @@ def discover(scope: InProject, caller: SignedIn, new: NewDiscovery | None = None
     new = new or NewDiscovery()
     with transaction(scope, snapshot=True) as db:
         model = model_view(db, new.version)
-        require_imports(db, new.earlier_imports)
-        # The ids of files that are still to be imported reach the job as its predecessor's result.
-        imports = (
-            []
-            if new.uploads
-            else choose_periods(db, model, new.imports, new.earlier_imports).imports
-        )
-    if new.uploads:
-        reduced = start_import(
-            scope, caller, NewImport(uploads=new.uploads, options=new.options)
-        ).id
-    else:
-        reduced = queue_reduction(scope)
+        imports, earlier = new.imports, new.earlier_imports
+        if new.uploads:  # their ids reach the job as the result of the import before it
+            require_imports(db, earlier)
+        else:
+            imports, earlier = choose_periods(db, model, imports, earlier)
+    files = new.uploads and NewImport(uploads=new.uploads, options=new.options)
+    reduced = start_import(scope, caller, files).id if files else queue_reduction(scope)
     request = DiscoverRequest(
         scope=stubs.scope_message(scope),
         version=model.version,
         imports=imports,
-        earlier_imports=new.earlier_imports,
+        earlier_imports=earlier,
         author=caller.name,
         after=[reduced],
     )
-    return job_view(scope, stubs.clusterer().Discover(request).id)
+    with all_or_none(scope, reduced):
+        job = stubs.clusterer().Discover(request)
+    return job_view(scope, job.id)
 
 
 @router.get("/discoveries")
