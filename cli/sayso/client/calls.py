@@ -3,6 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
+from sayso.client.folders import zipped
 from sayso.client.transport import Transport
 from sayso_gateway.imports.schemas import Upload
 from sayso_gateway.projects.schemas import Project
@@ -17,6 +18,9 @@ class ProjectCalls:
 
     def _upload(self, source: str | PathLike[str]) -> int:
         path = Path(source)
+        if path.is_dir():
+            with zipped(path) as packed:
+                return self._upload(packed)
         # A name that is not valid Unicode only labels the import, so it may lose a character.
         name = path.name.encode(errors="replace").decode()
         with path.open("rb") as file:

@@ -29,10 +29,19 @@ class ResultCalls(ProjectCalls):
         self._transport.download(f"{self._path}/report.html", Path(out), mask=mask)
 
     def export(
-        self, out: str | PathLike[str], *, format: Format = "xlsx", per: Unit | None = None
+        self,
+        out: str | PathLike[str],
+        *,
+        format: Format = "xlsx",
+        per: Unit | None = None,
+        mask: bool | None = None,
     ) -> ExportedFile:
-        """Write a row for each utterance or call, unmasked, with its types and who gave them."""
-        body = {"format": format, "per": per}
+        """Write a table of the utterances or calls with their types, or a bot platform's file.
+
+        A bot's examples are masked unless `mask` is false. The result says what was renamed,
+        changed or left out to fit the platform.
+        """
+        body = {"format": format, "per": per, "mask": mask}
         made = self._transport.run("POST", f"{self._path}/exports", body).export
         assert made
         self._transport.download(f"{self._path}/downloads/{made.download}", Path(out))

@@ -42,6 +42,8 @@ def add_fields(parser: ArgumentParser, title: str, model: type[BaseModel]) -> No
         kinds = get_args(field.annotation) or (field.annotation,)
         if get_origin(field.annotation) is Literal:
             details = {"choices": kinds}
+        elif get_origin(kinds[0]) is Literal:
+            details = {"choices": get_args(kinds[0])}
         elif bool in kinds:
             details = {"action": BooleanOptionalAction}
         elif list[str] in kinds:

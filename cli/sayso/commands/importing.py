@@ -1,7 +1,5 @@
 """`sayso import`."""
 
-import errno
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +14,10 @@ if TYPE_CHECKING:
     from sayso.client import ProjectClient
     from sayso_gateway.imports.schemas import ImportOutcome
 
-FILE_HELP = "CSV, TSV, plain lines, JSON, JSON Lines or xlsx, perhaps gzipped."
+FILE_HELP = (
+    "CSV, TSV, plain lines, JSON, JSON Lines or xlsx, perhaps gzipped, or a bot platform's file, "
+    "zip or folder."
+)
 
 
 def register(commands: Commands) -> None:
@@ -29,6 +30,11 @@ def register(commands: Commands) -> None:
 def add_import_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--language", metavar="CODE", help="Picks the stemmer and rules. A new project has en."
+    )
+    parser.add_argument(
+        "--mask-imports",
+        action="store_true",
+        help="Make a new project store no personal details, from this or any later file.",
     )
     add_reading_options(parser)
 
@@ -57,6 +63,8 @@ def import_into(
     project: "ProjectClient", options: Namespace, reading: dict[str, object]
 ) -> list["ImportOutcome"]:
     """The language changes last, so that a refused file leaves the project as it was."""
+    if options.mask_imports:
+        project.update(mask_imports=True)
     imports = project.import_files(*options.files, **reading) if options.files else []
     if options.language:
         project.set_language(options.language)
@@ -67,8 +75,6 @@ def check_files(paths: list[Path]) -> None:
     """Fail on a mistyped name before the stack is started."""
     for path in paths:
         path.stat()
-        if path.is_dir():
-            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
 
 
 def import_summary(imports: list["ImportOutcome"]) -> dict[str, object]:
@@ -85,9 +91,12 @@ def import_lines(imports: list["ImportOutcome"]) -> Iterator[str]:
         if file.repeated:
             yield f"{file.name}: already imported, so nothing was added."
             continue
-        facts = [f"{counted(file.rows, 'utterance')} from the column {file.layout.text_column!r}"]
-        if file.layout.label_column:
-            facts.append(f"labels from {file.layout.label_column!r}")
+        layout = file.layout
+        if layout.platform:
+            facts = [f"{counted(file.rows, 'example')} of a bot for {layout.platform}"]
+        else:
+            facts = [f"{counted(file.rows, 'utterance')} from the column {layout.text_column!r}"]
+            facts += [f"labels from {layout.label_column!r}"] if layout.label_column else []
         if file.conversations:
             facts.append(counted(file.conversations, "call"))
         if file.other_turns:

@@ -1,8 +1,10 @@
 """Whether a word is English, which tells "I'm overdrawn" from "I'm oyelaran"."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING
+
+from sayso_core.forgetting import forgetful
 
 if TYPE_CHECKING:
     from spellchecker import SpellChecker
@@ -22,7 +24,7 @@ def _dictionary() -> "SpellChecker":
     return SpellChecker(language="en")
 
 
-@lru_cache(maxsize=4096)
+@forgetful(4096)
 def is_english(word: str) -> bool:
     """Whether the lower-case `word` is an English word, a compound of some, or a slip for one."""
     dictionary = _dictionary()

@@ -55,5 +55,5 @@ def download_taxonomy_report(scope: InProject, mask: Masked = True) -> str:
 
 @router.post("/exports", status_code=202)
 def start_export(scope: InProject, request: ExportRequest | None = None) -> Job:
-    """A row for each utterance or call, unmasked, with its types and who gave them."""
+    """A table of the utterances or calls with their types, unmasked, or a bot's file, masked."""
     return job_view(scope, queue.submit(scope, "export", (request or ExportRequest()).model_dump()))

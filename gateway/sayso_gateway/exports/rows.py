@@ -7,14 +7,13 @@ from itertools import groupby
 
 from sayso_core.taxonomy import Types
 from sayso_gateway.exports.schemas import Unit
-from sayso_gateway.exports.spreadsheet import names_beside
+from sayso_gateway.exports.spreadsheet import Cell, names_beside
 from sayso_gateway.exports.verdicts import Outcome, Turn, Verdict
+from sayso_gateway.imports.reading.own_export import HEADER
 from sayso_gateway.imports.schemas import Import
 
-Cell = str | int | float | None
 Judged = tuple[Turn, Verdict]
 
-HEADER = ["text", "types", "given_by", "probability", "outcome", "each_type", "file", "row"]
 PLACE_HEADER = {"utterance": ["call", "turn"], "call": ["call", "utterances", "agent_turns"]}
 
 

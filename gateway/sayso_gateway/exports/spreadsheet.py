@@ -1,13 +1,20 @@
-"""CSV that a spreadsheet shows as text."""
+"""CSV that a spreadsheet shows as text, and JSON Lines."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import IO
 
+from pydantic_core import to_json
 from starlette.responses import StreamingResponse
 
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+Cell = str | int | float | None
+
+ROWS_A_WRITE = 1000
+
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"-[0-9]+(?:[.,][0-9]+)*")
 
 
@@ -16,10 +23,18 @@ class CsvResponse(StreamingResponse):
 
 
 def as_text(cell: str) -> str:
-    """Put an apostrophe before what a spreadsheet would run as a formula."""
+    """Put an apostrophe before what a spreadsheet would run as a formula.
+
+    A formula behind apostrophes gets one more, so that `from_text` can tell the two apart.
+    """
     if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
         return f"'{cell}"
     return cell
+
+
+def from_text(cell: str) -> str:
+    """The inverse of `as_text`."""
+    return cell[1:] if cell[:1] == "'" and as_text(cell[1:]) == cell else cell
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
@@ -27,6 +42,18 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     buffer = io.StringIO()
     csv.writer(buffer).writerows(rows)
     return buffer.getvalue().encode()
+
+
+def write_csv(output: IO[bytes], header: list[str], rows: Iterator[list[Cell]]) -> None:
+    output.write(csv_bytes([list(map(as_text, header))]))
+    while batch := list(islice(rows, ROWS_A_WRITE)):
+        output.write(
+            csv_bytes([as_text(c) if isinstance(c, str) else c for c in row] for row in batch)
+        )
+
+
+def write_json_lines(output: IO[bytes], header: list[str], rows: Iterator[list[Cell]]) -> None:
+    output.writelines(to_json(dict(zip(header, row, strict=True))) + b"\n" for row in rows)
 
 
 def header_with(own: list[str], imported: list[str]) -> list[str]:

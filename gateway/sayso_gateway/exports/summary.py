@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from sayso_gateway.exports.rows import Cell, Rows
+from sayso_gateway.exports.rows import Rows
+from sayso_gateway.exports.spreadsheet import Cell
 from sayso_gateway.exports.verdicts import Outcome
 
 MEANINGS = {

@@ -10,6 +10,7 @@ from psycopg.rows import args_row
 from sayso_core.database import Transaction
 from sayso_core.records.labels import heirs_of_merged, live_types
 from sayso_core.taxonomy import EVERY_OTHER_TYPE
+from sayso_gateway.imports.reading.own_export import NO_TYPE
 from sayso_gateway.predictions.calls import Predictor
 from sayso_gateway.predictions.schemas import Prediction
 
@@ -22,7 +23,7 @@ class Outcome(StrEnum):
 
     LABELLED = "labelled"
     PREDICTED = "predicted"
-    NONE = "none of the types"
+    NONE = NO_TYPE
     OUT_OF_SCOPE = "out of scope"
     UNASSIGNED = "unassigned"
 

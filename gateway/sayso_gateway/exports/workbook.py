@@ -10,7 +10,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from sayso_core.errors import TooLargeError
-from sayso_gateway.exports.rows import Cell
+from sayso_gateway.exports.spreadsheet import Cell
 from sayso_gateway.exports.summary import Block
 from sayso_gateway.imports.reading.limits import MAX_SHEET_ROWS
 

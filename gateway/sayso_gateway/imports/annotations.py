@@ -1,4 +1,4 @@
-"""Turning the spans of a file of BIO tags into annotations."""
+"""Turning the spans of BIO tags or of a bot's entities into annotations."""
 
 from sayso_core.annotations import Annotation, Span
 from sayso_core.records.matcher import live_annotations

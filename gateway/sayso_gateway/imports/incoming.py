@@ -23,6 +23,17 @@ COLUMNS = {
     "held_as": "int4",  # the id of the project's utterance that this row repeats
 }
 
+# Stands for a | within a name. Unicode sets it aside for such uses.
+_BAR = "\ufdd0"
+
+
+def label_cell_of(names: Iterable[str]) -> str:
+    return "|".join([name.replace("|", _BAR) for name in names])
+
+
+def names_in(label_cell: str) -> list[str]:
+    return [name.replace(_BAR, "|") for name in label_cell.split("|") if name]
+
 
 @dataclass
 class Incoming:
@@ -133,7 +144,7 @@ class Incoming:
             numbers = self.conversations
             conversation = numbers.setdefault(utterance.conversation, len(numbers))
         if utterance.labels is not None and utterance.is_customer:
-            label_cell = "|".join(utterance.labels)
+            label_cell = label_cell_of(utterance.labels)
         self.size += 1
         return (
             self.size - 1,

@@ -1,15 +1,21 @@
 """Turning a file's label cells into types and labels."""
 
+from itertools import chain
+
 from sayso_core.taxonomy import EVERY_OTHER_TYPE, Label, LabelKey
 from sayso_gateway.history.edit import Edit
+from sayso_gateway.imports.incoming import names_in
 from sayso_gateway.labels.operations import judging
 from sayso_gateway.taxonomy.operations import types_named
 
 
-def import_labels(edit: Edit, texts: list[str], first_id: int) -> None:
-    """Label the staged rows, whose cells are `texts`. A cell is complete: no other type applies."""
-    names = {text: text.split("|") if text else [] for text in texts}
-    types = types_named(edit, [name for cell in names.values() for name in cell])
+def import_labels(edit: Edit, texts: list[str], first_id: int, declared: dict[str, str]) -> None:
+    """Label the staged rows, whose cells are `texts`. A cell is complete: no other type applies.
+
+    The names in `declared` become types even if no row has them, with those descriptions.
+    """
+    names = {text: names_in(text) for text in texts}
+    types = types_named(edit, [*declared, *chain.from_iterable(names.values())], declared)
     cells = {
         text: {EVERY_OTHER_TYPE, *map(types.__getitem__, cell)} for text, cell in names.items()
     }

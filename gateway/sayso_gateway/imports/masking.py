@@ -4,10 +4,10 @@ import hmac
 import json
 import re
 from dataclasses import astuple, replace
-from functools import lru_cache
 
 from sayso_core.annotations import Span, moved_spans
 from sayso_core.database import Transaction
+from sayso_core.forgetting import forgetful
 from sayso_core.masking import TAGS, mask
 from sayso_gateway.imports.reading import bio, names
 from sayso_gateway.imports.reading.speakers import side_of
@@ -46,8 +46,8 @@ class Masker:
 
     def __init__(self, key: bytes) -> None:
         self._key = key
-        self._text = lru_cache(VALUES_REMEMBERED)(mask)
-        self._cell = lru_cache(VALUES_REMEMBERED)(self._masked_cell)
+        self._text = forgetful(VALUES_REMEMBERED)(mask)
+        self._cell = forgetful(VALUES_REMEMBERED)(self._masked_cell)
 
     def pseudonym(self, value: str) -> str:
         digest = hmac.digest(self._key, value.strip().encode(), "sha256")

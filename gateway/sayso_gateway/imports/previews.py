@@ -11,7 +11,9 @@ from typing import Any, BinaryIO
 from sayso_core import files
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError, InvalidInputError, TooLargeError
+from sayso_gateway.imports.masking import project_masker
 from sayso_gateway.imports.reading import head
+from sayso_gateway.imports.reading.bots import platform_of
 from sayso_gateway.imports.reading.formats import ZIP, read_table
 from sayso_gateway.imports.reading.options import AmbiguousError, ImportOptions
 from sayso_gateway.imports.reading.table import Row, Skipped, is_blank
@@ -35,9 +37,10 @@ SHOWN_LENGTH = 300
 
 
 def preview(scope: Scope, upload: int, options: ImportOptions) -> Preview:
-    """Only a workbook costs more as it grows, since its cells refer to strings kept at its end."""
+    """Only a workbook and a bot cost more as they grow, since neither can be read in part."""
     with transaction(scope) as db:
-        file = files.find(db, upload)
+        file, masker = files.find(db, upload), project_masker(db)
+    mask = masker.utterance if masker else None
     # Each step adds what it learns, so a file that is refused still shows its columns.
     found: dict[str, Any] = {"upload": Upload.model_validate(file)}
     try:
@@ -48,7 +51,7 @@ def preview(scope: Scope, upload: int, options: ImportOptions) -> Preview:
             found |= _cells(table.names, [row for row in rows if not is_blank(row[1])])
             found["whole"] = is_whole and len(rows) < ROWS_READ
 
-            reading = read_utterances(content, file.name, used)
+            reading = read_utterances(content, file.name, used, mask=mask)
             turns = list(islice(reading, ROWS_READ))
         layout = Layout.model_validate(reading.layout)
         found |= _turns(table.names, layout, turns) | {"layout": layout, "skipped": reading.skipped}
@@ -71,9 +74,10 @@ def _opened(
     with transaction(scope) as db:
         start = head.unpacked_start(files.chunk_of(db, file, 0) if file.size else b"")
     if len(start) > head.HEAD_BYTES and not start.startswith(ZIP):
-        content = io.BytesIO(head.closed(start, options.encoding))
-        yield content, options.model_copy(update={"encoding": "utf-8"}), False
-        return
+        closed = head.closed(start, options.encoding)
+        if not platform_of(closed.decode(), file.name, options):
+            yield io.BytesIO(closed), options.model_copy(update={"encoding": "utf-8"}), False
+            return
     with TemporaryFile() as whole:
         with transaction(scope) as db:
             files.load(db, file, whole)

@@ -24,7 +24,7 @@ def earlier_import(
     """The import of the same bytes, if any. It is an error to ask for them to be read otherwise."""
     row = db.execute(
         """
-        SELECT id, options || layout FROM imports
+        SELECT id, options, layout FROM imports
         WHERE project_id = %(project)s AND digest = %(digest)s
             AND layout ->> 'sheet' IS NOT DISTINCT FROM %(sheet)s
         """,
@@ -33,9 +33,9 @@ def earlier_import(
     ).fetchone()
     if row is None:
         return None
-    import_id, used = row
+    import_id, *used = row
     for option, value in options.model_dump(mode="json", exclude_defaults=True).items():
-        if str(used.get(option)).casefold() != str(value).casefold():
+        if all(str(each.get(option)).casefold() != str(value).casefold() for each in used):
             raise ConflictError(
                 f"The project already holds this file, read without --{option.replace('_', '-')} "
                 f"{value}. To read it that way, import it into a new project."

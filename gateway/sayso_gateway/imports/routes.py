@@ -18,6 +18,7 @@ from sayso_gateway.imports.reading.options import ImportOptions
 from sayso_gateway.imports.records import IMPORTS
 from sayso_gateway.imports.schemas import Import, NewImport, Preview, Upload
 from sayso_gateway.imports.uploads import LIFETIME
+from sayso_gateway.jobs.pipelines import all_or_none
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.paging import Paging
@@ -60,9 +61,11 @@ def start_import(scope: InProject, caller: SignedIn, new: NewImport) -> Job:
             files.find(db, upload_id)
         last = find_clustering(db)
     importing = queue.submit(scope, "import", {"author": caller.name, "request": new.model_dump()})
-    job = queue_reduction(scope, after=[importing])
-    if new.cluster:
-        job = queue_clustering(scope, last.settings if last else ClusteringSettings(), after=job)
+    with all_or_none(scope, importing):
+        job = queue_reduction(scope, after=[importing])
+        if new.cluster:
+            settings = last.settings if last else ClusteringSettings()
+            job = queue_clustering(scope, settings, after=job)
     return job_view(scope, job)
 
 

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from pydantic import Field
 
-from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.options import BOT_TITLES, ImportOptions
 from sayso_gateway.wire import Id, Reply, Request
 
 MAX_FILES = 1000
@@ -30,6 +30,11 @@ class Layout(Reply):
     speaker_column: str | None
     conversation_column: str | None
     columns: list[str] = Field(description="The columns kept beside the text.")
+
+    @property
+    def platform(self) -> str | None:
+        """The name of the bot platform whose file it was."""
+        return BOT_TITLES.get(self.format)
 
 
 class Import(Reply):

@@ -10,7 +10,6 @@ from sayso_gateway.history.edit import Edit
 from sayso_gateway.imports.annotations import import_annotations
 from sayso_gateway.imports.incoming import Incoming
 from sayso_gateway.imports.labels import import_labels
-from sayso_gateway.imports.reading import bio
 from sayso_gateway.imports.reading.options import ImportOptions
 from sayso_gateway.imports.reading.utterances import Reading, Utterance
 from sayso_gateway.imports.records import add_import, earlier_import
@@ -50,11 +49,12 @@ def _import_file(
         skipped["id already in the project"] = incoming.match_held_ids()
     import_id = db.allocate_ids("import")[0]
     first_id, (rows, other_turns, conversations) = incoming.add(import_id)
-    if (cells := incoming.label_cells()) or layout.format == bio.FORMAT:
+    has_spans = reading.layout.has_spans
+    if (cells := incoming.label_cells()) or reading.types or has_spans:
         edit = Edit.begin(db, job.claim.arguments["author"])
         edit.summary = f"Imported the labels of {file.name}"
-        import_labels(edit, cells, first_id)
-        if layout.format == bio.FORMAT:
+        import_labels(edit, cells, first_id, reading.types)
+        if has_spans:
             import_annotations(edit, first_id)
         edit.record("import")
     record = Import(

@@ -9,17 +9,21 @@ from sayso_core.errors import ForbiddenError, NotFoundError
 from sayso_core.jobs import queue
 from sayso_gateway.access.dependencies import InProject, PathId, Predicting, SignedIn
 from sayso_gateway.access.roles import Permission
+from sayso_gateway.exports.schemas import FILE_NAMES
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.predictions.calls import Predictor
 from sayso_gateway.predictions.schemas import FilePredictionRequest, PredictionRequest, Predictions
 from sayso_gateway.predictions.tasks import FILE_NAME
 
-DOWNLOADS = {
-    FILE_NAME: "text/csv",
-    "types.csv": "text/csv",
-    "types.jsonl": "application/jsonl",
-    "types.xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+DOWNLOADS = {FILE_NAME, *FILE_NAMES.values()}
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "json": "application/json",
+    "jsonl": "application/jsonl",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "yml": "application/yaml",
+    "zip": "application/zip",
 }
 
 router = APIRouter(prefix="/projects/{project}", tags=["predictions"])
@@ -66,4 +70,5 @@ def download(scope: InProject, download: PathId) -> Response:
         "Content-Length": str(file.size),
         "Content-Disposition": f'attachment; filename="{file.name}"',
     }
-    return StreamingResponse(chunks(), headers=headers, media_type=DOWNLOADS[file.name])
+    media_type = MEDIA_TYPES.get(file.name.rpartition(".")[2], "application/octet-stream")
+    return StreamingResponse(chunks(), headers=headers, media_type=media_type)

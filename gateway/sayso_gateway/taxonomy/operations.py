@@ -1,7 +1,7 @@
 """The changes that create, edit, merge, split and delete types."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sayso_core.errors import InvalidInputError
@@ -19,7 +19,7 @@ from sayso_gateway.history.edit import Edit
 from sayso_gateway.history.records import former_names
 from sayso_gateway.labels.judging import CLOSENESS, Chosen
 from sayso_gateway.labels.operations import judging
-from sayso_gateway.taxonomy.schemas import NewType, Part
+from sayso_gateway.taxonomy.schemas import MAX_DESCRIPTION_LENGTH, NewType, Part
 
 
 def create(edit: Edit, new: NewType, examples: Chosen) -> None:
@@ -31,17 +31,19 @@ def create(edit: Edit, new: NewType, examples: Chosen) -> None:
     edit.summary = f"Created {new.name}"
 
 
-def types_named(edit: Edit, names: list[str]) -> dict[str, int]:
+def types_named(edit: Edit, names: list[str], descriptions: Mapping[str, str]) -> dict[str, int]:
     """The id of the type that has, or else once had, each name. Missing types are created."""
     ids = {name_key(name): type_id for name, type_id in former_names(edit.db, edit.types)}
     ids |= {name_key(state.name): type_id for type_id, state in edit.types.items()}
     spellings = {name_key(name): name for name in reversed(names)}  # the first wins
     new = [key for key in dict.fromkeys(map(name_key, names)) if key not in ids]
     ids.update(zip(new, edit.new_type_ids(len(new)), strict=True))
-    edit.save_types(
-        edit.types
-        | {ids[k]: TypeState(spellings[k], "", None, edit.revision, edit.revision) for k in new}
-    )
+    types = dict(edit.types)
+    for key in new:
+        name = spellings[key]
+        description = descriptions.get(name, "").strip()[:MAX_DESCRIPTION_LENGTH]
+        types[ids[key]] = TypeState(name, description, None, edit.revision, edit.revision)
+    edit.save_types(types)
     return {name: ids[name_key(name)] for name in names}
 
 

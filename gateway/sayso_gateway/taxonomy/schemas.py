@@ -9,7 +9,9 @@ from sayso_gateway.wire import Id, Name, Reply, Request
 
 MAX_PARTS = 50
 
-Description = Annotated[str, Field(max_length=10_000)]
+MAX_DESCRIPTION_LENGTH = 10_000
+
+Description = Annotated[str, Field(max_length=MAX_DESCRIPTION_LENGTH)]
 
 
 class NewType(Request):

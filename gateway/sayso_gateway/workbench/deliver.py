@@ -7,6 +7,8 @@ from fastapi import APIRouter, Request, Response
 from sayso_core.database import transaction
 from sayso_core.records.clusterings import find_clustering
 from sayso_gateway.access.dependencies import InProject
+from sayso_gateway.exports.schemas import FILE_NAMES
+from sayso_gateway.imports.reading.options import BOT_TITLES
 from sayso_gateway.imports.records import all_imports
 from sayso_gateway.imports.uploads import LIFETIME
 from sayso_gateway.jobs.records import latest_job
@@ -32,5 +34,7 @@ def deliver_page(request: Request, scope: InProject) -> Response:
         model=model,
         clustering=clustering,
         has_types=default_basis(scope) == "types",
+        platforms=BOT_TITLES,
+        file_names=FILE_NAMES,
         job=None if has_expired else job,
     )

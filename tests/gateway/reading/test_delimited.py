@@ -93,7 +93,9 @@ def test_unusual_names_over_figures_are_a_header(read):
 
 def test_a_doubtful_first_row_is_settled_by_the_user(read):
     content = "foo,bar\nmy card is lost,card\nwhere is my money,refund\n"
-    with pytest.raises(InvalidInputError, match=r"Row 1 \('foo', 'bar'\).*--header or --no-header"):
+    with pytest.raises(
+        InvalidInputError, match=r"Row 1 could be a header.*--header or --no-header"
+    ):
         read(content)
     assert read(content, header=True).texts == ["my card is lost", "where is my money"]
     assert read(content, header=False).texts[0] == "foo"
@@ -131,13 +133,13 @@ def test_a_file_without_rows_has_no_utterances(read, content):
     ("content", "message"),
     [
         ("text,label\nok,a\nhi, there,b\n", "Row 3 has 3 cells"),
-        ("text,\nhi, there\nbye,\n", "Row 2 has ' there'"),
+        ("text,\nhi, there\nbye,\n", "Row 2 has a value in a column without"),
         ("id,text,label\n1,my\ncard,a\n", "Rows 2 and 3 look like one row"),
         ('text,label\nok,a\n"hi,b\nbye,c\n', "Row 3 opens a double quote"),
         ('text,label\n"a\nb",a\n"hi,b\n"bye",c\n', r"Row 3 \(line 4\) opens"),
         ('text,label\n"hi,a\nmy card,b\nsize 5",c\n', "Row 2 opens a double quote"),
         ('text\nok\n"hi\nbye\n', "Row 3 opens a double quote"),
-        ("text,,label\n" + "hi,,a\n" * 600 + "hi,stray,a\n", "Row 602 has 'stray'"),
+        ("text,,label\n" + "hi,,a\n" * 600 + "hi,stray,a\n", "Row 602 has a value in a column"),
         ("text\nok\nb\0ad and then some more words\n" + "fine\n" * 50, "Line 3 holds a NUL"),
     ],
 )

@@ -79,8 +79,8 @@ class JsonCursor:
             yield key
 
     def invalid(self, fault: str) -> InvalidInputError:
-        """The error for a fault at the cursor."""
-        near = self._buffer[self._at : self._at + 30]
+        """The error for a fault at the cursor. It is kept with a job, so it quotes no text."""
+        near = self._buffer[self._at : self._at + 1]
         place = repr(near) if near else "the end of the file"
         return InvalidInputError(
             f"Line {self.line():,} is not valid JSON: {fault} at {place}. "

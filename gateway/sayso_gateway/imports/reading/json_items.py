@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from sayso_core.errors import InvalidInputError, TooLargeError
+from sayso_core.forgetting import forgetful
 from sayso_gateway.imports.reading import names
 from sayso_gateway.imports.reading.bio import is_bio
 from sayso_gateway.imports.reading.decoding import TextFile
@@ -66,7 +66,7 @@ def turns_key(item: dict[str, Json]) -> str | None:
     return found[0] if found and found != ["content"] else None
 
 
-@lru_cache(maxsize=1024)
+@forgetful(1024)
 def _names_text(key: str) -> bool:
     return names.text_rank(key) is not None
 

@@ -27,7 +27,8 @@ Fields = dict[str, str]
 def read_json(text: TextFile, options: ImportOptions, skipped: Skipped) -> Table:
     """Read JSON or JSON Lines. Any item may bring a new key, so a first pass collects them."""
     items = find_items(text, options.sheet, skipped)
-    return replace(_table(items, options, skipped), sheet=items.path)
+    table = _table(items, options, skipped)
+    return replace(table, sheet=items.path, has_spans=table.format == bio.FORMAT)
 
 
 def _table(items: Items, options: ImportOptions, skipped: Skipped) -> Table:

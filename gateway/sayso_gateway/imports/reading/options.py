@@ -2,10 +2,21 @@
 
 import io
 from collections.abc import Iterable
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from sayso_core.errors import InvalidInputError
+
+BotFormat = Literal["rasa", "dialogflow-es", "dialogflow-cx", "watson", "clu", "lex"]
+BOT_TITLES = {
+    "rasa": "Rasa",
+    "dialogflow-es": "Dialogflow ES",
+    "dialogflow-cx": "Dialogflow CX",
+    "watson": "Watson",
+    "clu": "Azure CLU",
+    "lex": "Lex V2",
+}
 
 ONE_COLUMN = "none"
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -25,6 +36,9 @@ class ImportOptions(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
+    format: Literal[BotFormat, "table"] | None = Field(
+        default=None, description="The bot platform whose file it is, or table if it is none's."
+    )
     text_column: str | None = Field(default=None, description="The column of utterances.")
     label_column: str | None = Field(
         default=None, description="The column of labels, several joined by |. Empty for none."
@@ -54,6 +68,13 @@ class ImportOptions(BaseModel):
     blank_label_means_none: bool = Field(
         default=False, description="Read a blank label as 'no type applies', not as unlabelled."
     )
+
+    @property
+    def describes_table(self) -> bool:
+        """Whether the user has said where things are, which a bot's file leaves no doubt of."""
+        columns = (self.text_column, self.label_column, self.id_column, self.speaker_column)
+        others = (self.conversation_column, self.customer, self.sheet, self.delimiter)
+        return bool(self.header) or any(each is not None for each in (*columns, *others))
 
     @field_validator("delimiter")
     @classmethod

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from sayso_core.errors import InvalidInputError
-from sayso_gateway.imports.reading import names
 from sayso_gateway.imports.reading.table import BLANK, Row, Skipped, check_size, is_blank
 
 REPEATED_HEADER = "repeat of the header"
@@ -27,9 +26,9 @@ def regular(
         elif len(cells) > width:
             if not is_blank(cells[width:]):
                 raise InvalidInputError(
-                    f"Row {number:,} has {len(cells)} cells where the table has {width}; the "
-                    f"surplus is {names.listing(cells[width:])}. Put double quotes around a cell "
-                    "that holds the delimiter, or give every column a name in the header."
+                    f"Row {number:,} has {len(cells)} cells where the table has {width}. Put "
+                    "double quotes around a cell that holds the delimiter, or give every column a "
+                    "name in the header."
                 )
             yield number, cells[:width]
         else:
@@ -50,8 +49,7 @@ def narrowed(rows: Iterator[Row], used: list[int]) -> Iterator[Row]:
             cells[index] = ""
         if not is_blank(cells):
             raise InvalidInputError(
-                f"Row {number:,} has {names.listing(filter(str.strip, cells))} in a column without "
-                "a name. Name the column in the header or, if a sentence was split at a comma, "
-                "put it back in one cell."
+                f"Row {number:,} has a value in a column without a name. Name the column in the "
+                "header or, if a sentence was split at a comma, put it back in one cell."
             )
         yield number, kept

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import lru_cache
 
 from sayso_core.errors import InvalidInputError
+from sayso_core.forgetting import forgetful
 from sayso_gateway.imports.reading import names
 from sayso_gateway.imports.reading.options import AmbiguousError
 
@@ -30,7 +30,7 @@ class Side(Enum):
     AGENT = "agent"
 
 
-@lru_cache(maxsize=4096)
+@forgetful(4096)
 def side_of(speaker: str) -> Side | None:
     """The side that a name such as "Caller 2", "END_USER" or "Agent (Maria)" gives away."""
     found = set(names.words(speaker)) if len(speaker) < 60 else set()

@@ -1,8 +1,8 @@
 """The shape to which every format is brought: named columns, and a stream of rows of text."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import chain
 
 from sayso_core.errors import TooLargeError
@@ -17,6 +17,8 @@ from sayso_gateway.imports.reading.limits import (
 Row = tuple[int, list[str]]
 # Rows that were left out, by reason.
 Skipped = Counter[str]
+# The labels in a row's cells: None if it is unlabelled, and () if no type applies.
+LabelsOf = Callable[[list[str]], tuple[str, ...] | None]
 
 BLANK = "blank"
 _SAMPLE_ROWS = 500
@@ -34,6 +36,10 @@ class Table:
     rows: Iterator[Row]
     conversation: str | None = None
     sheet: str | None = None  # which part of a workbook or JSON object this is
+    # These are for formats that leave no doubt. Their rows are never cut into turns.
+    labels: LabelsOf | None = None  # of the second column
+    types: dict[str, str] = field(default_factory=dict)  # descriptions, by name
+    has_spans: bool = False
 
 
 def is_blank(cells: list[str]) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
 from typing import NamedTuple
 
+from sayso_core.forgetting import forgetful
 from sayso_gateway.imports.reading import names
 from sayso_gateway.imports.reading.speakers import AGENT_WORDS, CUSTOMER_WORDS, Side, side_of
 
@@ -127,7 +127,7 @@ class TurnSplitter:
         return leading + [p for p in found if p["name"] == first or self.is_known(p["name"])]
 
 
-@lru_cache(maxsize=4096)
+@forgetful(4096)
 def _is_role(name: str) -> bool:
     if role := _IS_ROLE.fullmatch(name):
         return role["person"] not in _FIELD_WORDS

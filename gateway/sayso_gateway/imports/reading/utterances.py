@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from sayso_core.errors import InvalidInputError, TooLargeError
-from sayso_gateway.imports.reading import bio, limits
+from sayso_gateway.imports.reading import limits
 from sayso_gateway.imports.reading.columns import (
     declared_column,
     find_label_column,
@@ -13,9 +13,10 @@ from sayso_gateway.imports.reading.columns import (
 )
 from sayso_gateway.imports.reading.conversations import Conversations, find_conversations
 from sayso_gateway.imports.reading.formats import read_table
-from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.options import BOT_TITLES, ImportOptions
 from sayso_gateway.imports.reading.table import (
     BLANK,
+    LabelsOf,
     Row,
     Skipped,
     Table,
@@ -83,6 +84,7 @@ class Reading:
     ) -> None:
         self._file = file
         self._mask = mask
+        self.types: dict[str, str] = {}  # those that a bot declares, with their descriptions
         self._keep_empty = keep_empty
         self._name = name
         self._options = options
@@ -105,12 +107,19 @@ class Reading:
             self.layout = Layout(table.format, "text")
             return iter(())
 
-        label = find_label_column(columns, options)
+        given = table.labels if options.label_column is None else None
+        label = 1 if given else find_label_column(columns, options)
         key = declared_column(columns, options.id_column, "--id-column")
         speaker = declared_column(columns, options.speaker_column, "--speaker-column")
         text = find_text_column(columns, sample, options, {label, key, speaker})
-        is_tagged = table.format == bio.FORMAT  # its spans would not fit a text cut into turns
-        talks = None if is_tagged else find_conversations(table, sample, text, label, options)
+        has_spans = table.has_spans and text == 0  # they would not fit a text cut into turns
+        is_plain = table.format in BOT_TITLES or (table.labels and not options.describes_table)
+        talks = (
+            None
+            if has_spans or is_plain
+            else find_conversations(table, sample, text, label, options)
+        )
+        self.types = table.types if given else {}
         if label == text or (talks and talks.whole_cells and not options.label_column):
             label = None  # A call's label is not that of its "hello" and "thanks".
 
@@ -125,20 +134,22 @@ class Reading:
             name(talks.column if talks else None),
             tuple(column for column in columns if column != columns[text]),
             table.sheet,
-            is_tagged,
+            has_spans,
         )
-        if talks:
-            return self._turns(
-                self._rows(rows, columns, text, label, key, whole=True), talks, columns
-            )
-        return self._rows(rows, columns, text, label, key, whole=False)
+        labels_of = None if label is None else given or self._cell_labels(label)
+        found = self._rows(rows, columns, text, labels_of, key, whole=talks is not None)
+        return self._turns(found, talks, columns) if talks else found
+
+    def _cell_labels(self, column: int) -> LabelsOf:
+        unlabelled = () if self._options.blank_label_means_none else None
+        return lambda cells: _split_labels(cells[column]) or unlabelled
 
     def _rows(
         self,
         rows: Iterator[Row],
         columns: list[str],
         text_at: int,
-        label_at: int | None,
+        labels_of: LabelsOf | None,
         key_at: int | None,
         *,
         whole: bool,
@@ -147,7 +158,6 @@ class Reading:
         text_name = columns[text_at]
         longest = limits.MAX_RECORD_LENGTH if whole else limits.MAX_TEXT_LENGTH
         last_row = min(limits.MAX_ROWS, limits.MAX_CELLS // len(columns))
-        unlabelled = () if self._options.blank_label_means_none else None
         labels = key = None
         for number, cells in rows:
             if number > last_row:
@@ -161,8 +171,8 @@ class Reading:
                 continue
             if len(text) > longest:
                 raise _too_long(number, text)
-            if label_at is not None:
-                labels = _split_labels(cells[label_at]) or unlabelled
+            if labels_of:
+                labels = labels_of(cells)
             if key_at is not None and not (key := cells[key_at].strip()):
                 raise InvalidInputError(
                     f"Row {number:,} has no id in column {columns[key_at]!r}. "

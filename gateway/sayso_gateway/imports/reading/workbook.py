@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 import openpyxl
@@ -17,6 +17,7 @@ from sayso_gateway.imports.reading import limits, names
 from sayso_gateway.imports.reading.decoding import find_unstorable
 from sayso_gateway.imports.reading.header import has_text_header, table_from_grid
 from sayso_gateway.imports.reading.options import AmbiguousError, ImportOptions
+from sayso_gateway.imports.reading.own_export import is_own_export
 from sayso_gateway.imports.reading.table import (
     Row,
     Skipped,
@@ -25,7 +26,6 @@ from sayso_gateway.imports.reading.table import (
     check_size,
     is_blank,
 )
-from sayso_gateway.imports.reading.unpacking import SAVE_AS
 
 if TYPE_CHECKING:
     from openpyxl.worksheet._read_only import ReadOnlyWorksheet
@@ -34,8 +34,9 @@ if TYPE_CHECKING:
 warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
 
 _MAX_NOTE_ROWS = 30
-# How a workbook writes the control characters that XML cannot hold; openpyxl leaves them so.
-_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+# How a workbook writes the control characters that XML cannot hold, and the underscore of what
+# only looks like one; openpyxl leaves them so.
+_ESCAPED_CONTROL = re.compile(r"_x((?i:00[01][0-9A-F]|005F|FFF[EF]))_")
 
 
 def read_workbook(file: BinaryIO, options: ImportOptions, skipped: Skipped) -> Table:
@@ -44,6 +45,9 @@ def read_workbook(file: BinaryIO, options: ImportOptions, skipped: Skipped) -> T
         _check_archive(file)
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
     sheets = {sheet.title: sheet for sheet in cast("list[ReadOnlyWorksheet]", book.worksheets)}
+    if options.sheet is None and (exported := _exported_sheets(sheets)):
+        rows = chain(_rows(exported[0]), *(islice(_rows(more), 1, None) for more in exported[1:]))
+        return replace(table_from_grid("xlsx", rows, options, skipped), sheet=exported[0].title)
     if options.sheet is not None:
         chosen = [title for title in sheets if names.fold(title) == names.fold(options.sheet)]
         if not chosen:
@@ -62,8 +66,8 @@ def read_workbook(file: BinaryIO, options: ImportOptions, skipped: Skipped) -> T
             "sheet",
             chosen,
         )
-    rows = _rows(sheets[chosen[0]]) if chosen else iter(())
-    return replace(table_from_grid("xlsx", rows, options, skipped), sheet=next(iter(chosen), None))
+    grid = _rows(sheets[chosen[0]]) if chosen else iter(())
+    return replace(table_from_grid("xlsx", grid, options, skipped), sheet=next(iter(chosen), None))
 
 
 @contextmanager
@@ -83,11 +87,6 @@ def _check_archive(file: BinaryIO) -> None:
     """Refuse by the sizes that the archive declares, beyond which zipfile unpacks nothing."""
     with zipfile.ZipFile(file) as archive:
         parts = archive.infolist()
-    if not any(re.fullmatch(r"xl/workbook\d*\.xml", part.filename) for part in parts):
-        raise InvalidInputError(
-            "The file is a zip archive or a document, not an xlsx workbook. If it is an archive, "
-            f"unpack it and import the files inside. {SAVE_AS}"
-        )
     size = sum(part.file_size for part in parts)
     plausible = limits.MAX_WORKBOOK_RATIO * file.seek(0, 2)
     limit = min(limits.MAX_WORKBOOK_BYTES, max(plausible, limits.WORKBOOK_RATIO_FROM_BYTES))
@@ -96,6 +95,15 @@ def _check_archive(file: BinaryIO) -> None:
             f"The workbook unpacks to {size:,} bytes, and the limit for a file of its size is "
             f"{limit:,}. Save the sheet as CSV."
         )
+
+
+def _exported_sheets(sheets: dict[str, "ReadOnlyWorksheet"]) -> list["ReadOnlyWorksheet"]:
+    """The sheets of rows, if the workbook is one that Sayso exported."""
+    others = [sheet for title, sheet in sheets.items() if title != "Summary"]
+    if len(others) == len(sheets) or not all(sheet.title.startswith("Rows") for sheet in others):
+        return []
+    headers = [next(_rows(sheet), (0, []))[1] for sheet in others]
+    return others if all(is_own_export(each) and each == headers[0] for each in headers) else []
 
 
 def _sheets_with_data(

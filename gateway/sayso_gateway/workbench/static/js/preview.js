@@ -9,7 +9,7 @@ import { on, refresh } from "./page.js";
 
 const COLUMNS = ["text_column", "label_column", "speaker_column", "conversation_column", "id_column", "customer"];
 // The options that lose their meaning when another changes.
-const DEPENDANTS = { speaker_column: ["customer"], sheet: COLUMNS, header: COLUMNS, delimiter: COLUMNS };
+const DEPENDANTS = { speaker_column: ["customer"], format: COLUMNS, sheet: COLUMNS, header: COLUMNS, delimiter: COLUMNS };
 
 let correcting = Promise.resolve();
 
@@ -23,6 +23,10 @@ async function correct(option, values) {
   const url = new URL(location);
   for (const name of [option, ...(DEPENDANTS[option] ?? [])]) url.searchParams.delete(name);
   for (const value of values) url.searchParams.append(option, value);
+  await redraw(url);
+}
+
+async function redraw(url) {
   // The name and the language, which are not saved until the import, stay as they were typed.
   const typed = [...new FormData(document.getElementById("import"))];
   await refresh({ url });
@@ -32,6 +36,13 @@ async function correct(option, values) {
 on("change", "[data-option]", (field) => {
   const values = valuesOf(field);
   correcting = correcting.then(() => correct(field.dataset.option, values));
+});
+
+// Saved at once, so that the preview shows what would be stored.
+on("change", "#mask-imports", ({ form, checked }) => {
+  const saved = correcting.then(() => call("PATCH", form.dataset.api, { mask_imports: checked }));
+  correcting = saved.catch(() => null).then(() => redraw(new URL(location)));
+  return saved;
 });
 
 on("keydown", "#other-customer", (field, event) => {
@@ -54,6 +65,8 @@ on("submit", "#import", async (_, event) => {
     const options = JSON.parse(document.getElementById("reading").dataset.options);
     const job = await call("POST", `${api}/imports`, { uploads: [Number(upload)], options, cluster: true });
     if (name) document.querySelector(".side .project bdi").textContent = name;
+    // A project that masks drops the upload when the job ends, so there is no preview to return to.
+    if (document.querySelector("#reading[data-masked]")) history.replaceState(null, "", location.pathname);
     await started(job, `${api.slice("/v1".length)}/overview`);
   } finally {
     form.ariaBusy = null;

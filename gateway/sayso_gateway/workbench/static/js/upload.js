@@ -1,6 +1,7 @@
 // Sends a dropped or chosen file, and opens its preview.
 
 import { ApiError, call } from "./api.js";
+import { chosenFolder, droppedFolder } from "./folder.js";
 import { on } from "./page.js";
 
 const MAX_BYTES = 2 ** 30;
@@ -27,7 +28,7 @@ function send(api, file, meter) {
     sending.responseType = "json";
     sending.upload.onprogress = ({ loaded, total }) => total && (meter.value = loaded / total);
     sending.onabort = () => resolve(null);
-    sending.onerror = () => reject(new ApiError("The file could not be sent. Check the connection, and that it is not a folder.", 0));
+    sending.onerror = () => reject(new ApiError("The file could not be sent. Check the connection.", 0));
     sending.onload = ({ target: { status, statusText, response } }) =>
       status === 201 ? resolve(response) : reject(new ApiError(response?.detail ?? statusText, status));
     sending.send(file);
@@ -36,13 +37,17 @@ function send(api, file, meter) {
 
 function showSending(isSending) {
   zone().querySelector("[data-sending]").hidden = !isSending;
-  document.getElementById("choose-file").hidden = isSending;
+  zone().querySelector("[data-choosing]").hidden = isSending;
   document.getElementById(isSending ? "stop-upload" : "choose-file").focus();
 }
 
 async function take([file, ...others]) {
   if (!file || sending) return;
   if (others.length) throw new ApiError("Add one file at a time, so that you can check each.", 422);
+  if (file.name.endsWith(".sayso")) {
+    const api = zone().dataset.drop || (await newProject(file));
+    return (await import("./restore.js")).restore(api, file, { fresh: !zone().dataset.drop });
+  }
   if (file.size > MAX_BYTES) throw new ApiError("The file is larger than 1 GiB. Split it or gzip it.", 413);
   const existing = zone().dataset.drop;
   let api, upload;
@@ -60,11 +65,12 @@ async function take([file, ...others]) {
 }
 
 on("click", "#choose-file", () => document.getElementById("file").click());
+on("click", "#choose-folder", () => document.getElementById("folder").click());
 on("click", "#stop-upload", () => sending?.abort());
-on("change", "#file", (input) => {
+on("change", "#file, #folder", async (input) => {
   const files = [...input.files];
   input.value = ""; // or choosing the same file again would do nothing
-  return take(files);
+  return take(input.id === "folder" && files.length ? [await chosenFolder(files)] : files);
 });
 
 on("dragover", "html", (_, event) => {
@@ -73,9 +79,12 @@ on("dragover", "html", (_, event) => {
   zone()?.classList.add("over");
 });
 on("dragleave", "html", () => zone()?.classList.remove("over"));
-on("drop", "html", (_, event) => {
+on("drop", "html", async (_, event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
   zone()?.classList.remove("over");
-  return zone() && take([...event.dataTransfer.files]);
+  if (!zone()) return;
+  const [first, ...others] = event.dataTransfer.files;
+  const entry = event.dataTransfer.items[0].webkitGetAsEntry();
+  return take([entry?.isDirectory ? await droppedFolder(entry) : first, ...others]);
 });
