@@ -7,7 +7,7 @@ from sayso_core import masking
 from sayso_core.database import transaction
 from sayso_core.jobs import queue
 from sayso_core.records.clusterings import stored_clustering
-from sayso_gateway.access.dependencies import InProject, PathId
+from sayso_gateway.access.dependencies import InProject, PathId, Reading
 from sayso_gateway.clusters.records import cluster_views
 from sayso_gateway.exports.report import render_report, render_taxonomy_report
 from sayso_gateway.exports.schemas import ExportRequest
@@ -54,6 +54,6 @@ def download_taxonomy_report(scope: InProject, mask: Masked = True) -> str:
 
 
 @router.post("/exports", status_code=202)
-def start_export(scope: InProject, request: ExportRequest | None = None) -> Job:
+def start_export(scope: Reading, request: ExportRequest | None = None) -> Job:
     """A table of the utterances or calls with their types, unmasked, or a bot's file, masked."""
     return job_view(scope, queue.submit(scope, "export", (request or ExportRequest()).model_dump()))

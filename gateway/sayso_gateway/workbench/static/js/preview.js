@@ -63,11 +63,14 @@ on("submit", "#import", async (_, event) => {
     if (name) await call("PATCH", api, { name });
     if (language && language !== form.elements.language.dataset.current) await call("PUT", `${api}/language`, { language });
     const options = JSON.parse(document.getElementById("reading").dataset.options);
-    const job = await call("POST", `${api}/imports`, { uploads: [Number(upload)], options, cluster: true });
+    // Another screen may show the preview, and carry on from the import in its own way.
+    const elsewhere = form.closest("[data-import-to]")?.dataset.importTo;
+    const files = { uploads: [Number(upload)], options };
+    const job = await call("POST", elsewhere ?? `${api}/imports`, elsewhere ? files : { ...files, cluster: true });
     if (name) document.querySelector(".side .project bdi").textContent = name;
     // A project that masks drops the upload when the job ends, so there is no preview to return to.
     if (document.querySelector("#reading[data-masked]")) history.replaceState(null, "", location.pathname);
-    await started(job, `${api.slice("/v1".length)}/overview`);
+    await started(job, elsewhere ? location.pathname : `${api.slice("/v1".length)}/overview`);
   } finally {
     form.ariaBusy = null;
   }

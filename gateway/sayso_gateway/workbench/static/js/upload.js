@@ -61,7 +61,9 @@ async function take([file, ...others]) {
     showSending(false);
     if (api && !existing && !upload) await call("DELETE", api);
   }
-  if (upload) location.assign(`${api.slice("/v1".length)}/data?upload=${upload.id}`);
+  if (!upload) return;
+  const screen = zone().closest("[data-import-to]") ? location.pathname : `${api.slice("/v1".length)}/data`;
+  location.assign(`${screen}?upload=${upload.id}`);
 }
 
 on("click", "#choose-file", () => document.getElementById("file").click());
