@@ -117,7 +117,9 @@ def choices(db: Transaction, after: int = 0, limit: int | None = None) -> list[C
     )
 
 
-def chosen_examples(db: Transaction, after: int, limit: int) -> list[ChosenExample]:
+def chosen_examples(
+    db: Transaction, after: int = 0, limit: int | None = None
+) -> list[ChosenExample]:
     page = choices(db, after, limit)
     texts = texts_of(db, [choice.utterance for choice in page])
     return [
@@ -125,6 +127,26 @@ def chosen_examples(db: Transaction, after: int, limit: int) -> list[ChosenExamp
         for each in page
         if each.utterance in texts
     ]
+
+
+def judged_containing(
+    db: Transaction, type_id: int, words: str, limit: int
+) -> list[tuple[int, str, bool]]:
+    """Candidates to add: the id, text and verdict of utterances that were judged for a type."""
+    return db.execute(
+        """
+        SELECT min(utterance_id), text, verdict FROM labels, LATERAL (
+            SELECT text FROM utterances
+            WHERE project_id = %(project)s AND id = utterance_id OFFSET 0
+        ) utterance
+        WHERE project_id = %(project)s AND type_id = %(type)s AND removed_in IS NULL
+            AND strpos(lower(text), lower(%(words)s)) > 0
+        GROUP BY text, verdict ORDER BY count(*) DESC, 1 LIMIT %(limit)s
+        """,
+        type=type_id,
+        words=words,
+        limit=limit,
+    ).fetchall()
 
 
 def choose(
