@@ -15,7 +15,8 @@ class SaysoError(Exception):
     """Seconds after which the same request may succeed."""
 
     def __init__(self, message: str, *, retry_after: int | None = None) -> None:
-        super().__init__(message)
+        # A message may quote input, and must still be fit to store and to send.
+        super().__init__(message.replace("\0", "\\0").encode(errors="backslashreplace").decode())
         self.retry_after = retry_after or self.retry_after
 
 
