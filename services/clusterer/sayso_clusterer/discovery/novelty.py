@@ -21,7 +21,7 @@ from sayso_core.neighbours import Rows, Vectors, group_sums, serial_blas, unit_r
 # Heights in a semantic tree. Clusters are judged where they are too small to mix a new intent with
 # a known one, and joined somewhat below the height of whole intents, to keep the groups pure.
 JUDGED_HEIGHT = 0.1
-JOINED_HEIGHT = 0.6
+JOINED_HEIGHT = 0.8
 MIN_FAMILIES = 3  # of a cluster, to be judged as a whole
 MIN_UTTERANCES = 3  # of a group
 NEAREST = 3  # learned rows, whose mean cosine says how near a cluster is to what is known
@@ -45,10 +45,12 @@ def uncovered_groups(
     threshold. `learned` has the unit vectors of training rows. The declined families of a known
     intent make a group of their own, apart from any new intent beside them.
     """
-    clusters = cut(tree, counts, height=JUDGED_HEIGHT, min_size=1)
+    fine, joined = (cut(tree, counts, height=h, min_size=1) for h in (JUDGED_HEIGHT, JOINED_HEIGHT))
+    # Clusters too small to judge are pooled with their neighbours. Light traffic has few others.
+    pooled = np.where(np.bincount(fine)[fine] < MIN_FAMILIES, -1 - joined, fine)
+    clusters = np.unique_inverse(pooled).inverse_indices.astype(np.int32)
     new = _new_families(clusters, vectors, margins, declined, learned)
     rows = np.flatnonzero(new | declined)
-    joined = cut(tree, counts, height=JOINED_HEIGHT, min_size=1)
     group_of = np.unique_inverse(2 * joined[rows] + new[rows]).inverse_indices
     sizes = np.bincount(group_of, counts[rows])
     ranks = np.argsort(np.argsort(-sizes, kind="stable"))
