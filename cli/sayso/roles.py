@@ -22,12 +22,12 @@ TASK_MODULES = (
     "sayso_gateway.evaluations.tasks",
     "sayso_gateway.archives.tasks",
     "sayso_gateway.erasure.tasks",
-    "sayso_gateway.discovery.tasks",
     "sayso_gateway.guides.tasks",
     "sayso_metric.tasks",
     "sayso_sct.tasks",
     "sayso_reducer.tasks",
     "sayso_clusterer.tasks",
+    "sayso_clusterer.discovery.tasks",
 )
 # The encoder retakes the GIL some fifty times a batch. At Python's default of 5 ms, one busy
 # thread beside it made it fourteen times slower.

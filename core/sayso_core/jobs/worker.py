@@ -11,6 +11,7 @@ from celery import signals
 from prometheus_client import REGISTRY
 
 from sayso_core import files
+from sayso_core.database import allow_connections
 from sayso_core.errors import UnavailableError
 from sayso_core.jobs import metrics, queue
 from sayso_core.jobs.attempt import Attempt, Task
@@ -45,6 +46,8 @@ class Worker:
 
     def serve(self) -> None:
         """Work until a signal ends the process."""
+        # A job holds two at most, and its heartbeat a third. The rest serve sweeps and scrapes.
+        allow_connections(3 * settings().worker_slots + 2)
         metrics.start_at_zero(self._tasks)
         REGISTRY.register(metrics.QueueCollector(self._tasks))
         signals.setup_logging.connect(lambda **_: None, weak=False)  # or Celery sets up its own
