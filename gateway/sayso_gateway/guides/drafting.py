@@ -77,7 +77,7 @@ class Drafter:
         yield from self._rows(type_id, "varied", picking.varied(vectors, clear, typical))
         yield from self._words(type_id, "word", self._vocabulary.telling(self._usage[number]))
 
-        others = list(self._untyped)
+        others = [self._untyped]
         for rival, _, _ in rivals:
             theirs = self._without(type_id, self._clear[self._numbers[rival]])
             pair = picking.closest_pair(vectors, self._without(rival, clear), theirs) or ()
@@ -88,10 +88,13 @@ class Drafter:
             yield from self._words(
                 type_id, "rival_word", self._vocabulary.telling(other, own), rival
             )
-            others += [row for row in theirs.tolist() if row not in pair]
+            others.append([row for row in theirs.tolist() if row not in pair])
 
         since, standings = self._material.types[type_id].since, self._material.standings
-        denied = np.array([r for r in others if standings[r].denies(type_id, since)], np.intp)
+        denied = [
+            np.array([r for r in rows if standings[r].denies(type_id, since)], np.intp)
+            for rows in others
+        ]
         rejected = _preferring(self._rejected[number], self._is_short)
         misses = picking.near_misses(vectors, self._members[number], centre, rejected, denied)
         yield from self._rows(type_id, "near_miss", misses)

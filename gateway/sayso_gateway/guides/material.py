@@ -85,7 +85,15 @@ def gather(db: Transaction) -> Material:
 def _empty_words(rules: RuleSet) -> frozenset[str]:
     """Those that say nothing of an utterance's type, in the project's language."""
     classes = rules.word_classes
-    return frozenset(rules.fillers + rules.noise_words + classes.auxiliaries + classes.genitives)
+    return frozenset(
+        (
+            *rules.fillers,
+            *rules.noise_words,
+            *classes.determiners,
+            *classes.auxiliaries,
+            *classes.genitives,
+        )
+    )
 
 
 def _sample(

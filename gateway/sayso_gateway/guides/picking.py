@@ -60,10 +60,10 @@ def varied(vectors: Floats, rows: Rows, shown: list[int]) -> list[int]:
 
 
 def near_misses(
-    vectors: Floats, members: Rows, direction: Floats, rejected: Rows, others: Rows
+    vectors: Floats, members: Rows, direction: Floats, rejected: Rows, others: Sequence[Rows]
 ) -> list[int]:
     """Rows that come close to the type without being of it. Those that an analyst turned down
-    for it come first, but leave room for other types' rows."""
+    for it come first, but no one source takes more than half while another has any."""
 
     def nearest(rows: Rows) -> Rows:
         closeness = vectors[rows] @ direction
@@ -72,7 +72,8 @@ def near_misses(
         return distinct
 
     first, half = nearest(rejected), NEAR_MISSES // 2
-    ranked = np.concatenate([first[:half], nearest(others), first[half:]])
+    offered = [row for rows in others for row in _unlike(vectors, nearest(rows), half)]
+    ranked = np.concatenate([first[:half], nearest(np.array(offered, np.intp)), first[half:]])
     return _unlike(vectors, ranked, NEAR_MISSES)
 
 

@@ -12,7 +12,7 @@ from sayso_gateway.templating import environment_for
 # CommonMark lets a backslash escape any ASCII punctuation. These can begin markup within a line,
 # there or in GitHub's dialect, which also links bare addresses. Underscores inside a word cannot.
 _INLINE = re.compile(r"[\\`*\[\]<>&|~$#@{]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.I)
-_OPENING = re.compile(r"^(\d*)([-+=.):])")  # of a list, a heading's underline or a definition
+_OPENING = re.compile(r"^(?=[-+=])|^\d+(?=[.)](?: |$))")  # of a list, a rule or an underline
 
 
 def as_html(guide: Guide) -> str:
@@ -34,7 +34,7 @@ def markdown_line(value: object) -> str:
     if isinstance(value, Markup):
         return value
     line = _INLINE.sub(r"\\\g<0>", " ".join(str(value).split()))
-    return _OPENING.sub(lambda m: m[0] if m[1] and m[2] not in ".)" else rf"{m[1]}\{m[2]}", line)
+    return _OPENING.sub(r"\g<0>\\", line)
 
 
 def markdown_paragraphs(text: str) -> Markup:

@@ -14,7 +14,7 @@ from sayso_core.masking import mask
 
 WORDS = 4
 LEAST_USES = 2
-LEAST_SHARE = 0.1
+LEAST_SHARE = 0.15
 LEAST_RATIO = 4
 TRIES = 3  # uses of a word that are masked, to see whether it is a personal detail
 
@@ -50,7 +50,7 @@ class Vocabulary:
         return Usage(rows, Counter(word for row in rows for word in self._words[row]))
 
     def telling(self, own: Usage, rival: Usage | None = None) -> list[Place]:
-        """Where to read words that are common in `own`, and rare in `rival` or in all the rest."""
+        """Where to read words that are common in `own`, and rare in `rival` and in all the rest."""
         rest = max(len(self._texts) - len(own.rows), 1)
         least = max(LEAST_USES, LEAST_SHARE * len(own.rows))
         merits = {}
@@ -58,10 +58,10 @@ class Vocabulary:
             if count < least or word in self._ignored:
                 continue
             elsewhere = (self._all.counts[word] - count) / rest
-            theirs = rival.share(word) if rival else elsewhere
-            # A word that is as common everywhere differs only by chance.
-            if own.share(word) >= max(LEAST_RATIO * theirs, 2 * elsewhere):
-                merits[word] = own.share(word) - max(theirs, elsewhere)
+            # A word that is as common everywhere differs from the rival's use only by chance.
+            theirs = max(elsewhere, rival.share(word) if rival else 0)
+            if own.share(word) >= LEAST_RATIO * theirs:
+                merits[word] = own.share(word) - theirs
         best = heapq.nlargest(2 * WORDS, merits, key=merits.__getitem__)
         return list(islice(filter(None, (self._place(word, own.rows) for word in best)), WORDS))
 
