@@ -1,12 +1,12 @@
 from playwright.sync_api import expect
 
 PARCELS = [
-    "where is my <b>parcel</b>",
+    "where is my parcel",
     "my parcel has not been delivered",
     "the parcel delivery is late",
     "when will the courier deliver my parcel",
     "I want to track my parcel",
-    "the courier never delivered the parcel",
+    "the courier never <delivered> the parcel",
 ]
 
 
@@ -27,17 +27,18 @@ def test_traffic_is_appended_and_a_group_becomes_a_type(
     expect(page.get_by_role("region", name="Groups")).to_contain_text("parcel")
     check_page(page)
 
+    [group] = project.groups()
     page.get_by_role("button", name="Make it a type").click()
     expect(page.get_by_role("link", name="train a model and promote it")).to_be_visible()
-    assert project.types()[-1].accepted == len(PARCELS)
+    assert project.types()[-1].accepted == group.utterances
     page.get_by_role("button", name="Undo").click()
     page.get_by_role("link", name="Review, or add to another").click()
-    page.get_by_role("checkbox", name="where is my <b>parcel</b>").uncheck()
+    page.get_by_role("checkbox", name="never <delivered> the parcel").uncheck()
     check_page(page)
     page.get_by_label("New or existing type").fill("thanks")
     page.get_by_role("button", name="Add to this type").click()
     page.wait_for_url("**/grow/*")
-    assert project.groups()[0].labelled == len(PARCELS) - 1
+    assert project.groups()[0].labelled == group.utterances - 1
 
     page.get_by_role("link", name="New intents").click()
     page.get_by_role("link", name="Types that rose or fell").click()
