@@ -3,7 +3,6 @@ from contextlib import ExitStack
 import pytest
 
 from sayso import Client
-from sayso_core.database import NO_TEAM, transaction
 from sayso_gateway.access.tokens import create_token
 
 UNLABELLED = [
@@ -16,10 +15,8 @@ UNLABELLED = [
 
 
 @pytest.fixture
-def member(stack, scope):
+def member(stack, team, project):
     """The project as another member of the team sees it."""
-    with transaction(NO_TEAM) as db:
-        team = db.value("SELECT name FROM teams WHERE id = %(id)s", id=scope.team)
     with ExitStack() as clients:
 
         def member(name, role="labeller"):

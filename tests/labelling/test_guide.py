@@ -61,6 +61,11 @@ def test_a_draft_needs_no_model_and_rests_on_labels_vectors_and_rejections(proje
     assert project.draft_guide().entries == guide.entries
 
 
+def test_shares_are_counted_where_every_utterance_has_been_judged(project, calls_csv):
+    project.import_files(calls_csv)
+    assert [entry.share for entry in project.draft_guide().entries] == [8 / 21, 7 / 21, 6 / 21]
+
+
 def test_a_models_mistakes_and_labellers_splits_are_evidence(project, cards, member, write_csv):
     lost, stolen, hours = cards
     strays = [("thieves have stolen my card", "card_lost"), ("stolen card!!! help", "card_lost")]

@@ -33,11 +33,16 @@ def test_a_batch_takes_one_of_each_unlabelled_family_and_no_utterance_twice(proj
     batch = project.plan_batch(overlap=3, overlap_share=0.5)
     assert (batch.items, batch.planned_answers, batch.waiting) == (4, 8, 4)
     assert set(held(member("ana"))) in ({22, 23, 25, 26}, {22, 24, 25, 26})
-    with pytest.raises(ConflictError, match="no unlabelled utterance"):
+    with pytest.raises(ConflictError, match="No unlabelled utterance fits"):
         project.plan_batch()
     assert project.plan_batch(clones=False).items == 1
     assert project.plan_batch(which="all", among={"utterances": [1, 4, 22]}).items == 2
     assert project.plan_batch(which="labelled", size=3).items == 3
+
+
+def test_a_batch_can_be_drawn_from_one_file_and_by_words(project, ids):
+    batch = project.plan_batch(which="all", import_id=2, matching="card")
+    assert [item.utterance for item in project.batch_items(batch.id)] == [22]
 
 
 def test_a_batch_needs_a_guide_and_leaves_out_its_examples(project, calls_csv):

@@ -1,5 +1,7 @@
 """The job that drafts the guide."""
 
+from functools import partial
+
 from sayso_core.database import transaction
 from sayso_core.errors import ConflictError
 from sayso_core.jobs.attempt import Attempt, Task
@@ -9,7 +11,7 @@ from sayso_gateway.guides.composing import draft_head
 from sayso_gateway.guides.content import Content, Quote, Section
 from sayso_gateway.guides.drafting import Drafter
 from sayso_gateway.guides.material import gather
-from sayso_gateway.overview.traffic import traffic_by
+from sayso_gateway.guides.shares import traffic_shares
 
 
 def draft_guide(job: Attempt) -> None:
@@ -21,8 +23,7 @@ def draft_guide(job: Attempt) -> None:
             "No utterance is labelled with a type, so there is nothing to draft from. Label some "
             "examples, or import a file with a label column."
         )
-    job.report("Estimating each type's traffic")
-    shares = {reason.id: reason.share for reason in traffic_by(job.scope, "types").reasons}
+    shares = traffic_shares(job.scope, partial(job.report, "Estimating each type's traffic"))
 
     sections, quotes = {}, list[Quote]()
     with serial_blas():

@@ -16,20 +16,20 @@ from sayso_gateway.labelling.schemas import BatchSettings
 Ids = NDArray[np.int32]
 
 
-def plan(db: Transaction, new: BatchSettings, among: Collection[int] | None, author: str) -> int:
-    """Returns the batch's id."""
+def plan(db: Transaction, new: BatchSettings, within: list[Collection[int]], author: str) -> int:
+    """Draw from the utterances that are in all of `within`. Returns the batch's id."""
     guide = content.latest(db)
     if guide is None:
         raise ConflictError("Publish the guide first: labellers choose among its types.")
     batch = db.allocate_ids("batch")[0]  # its lock stops two plans from drawing the same items
     # Seeded, so that the same project gives the same batch.
-    drawn = np.random.default_rng(batch).permutation(_pool(db, new.which, among))
+    drawn = np.random.default_rng(batch).permutation(_pool(db, new, within))
     items = _fresh(db, drawn, guide.version, clones=new.clones)[: new.size]
     if not len(items):
         kind = "" if new.which == "all" else f" {new.which}"
         raise ConflictError(
-            f"There is no{kind} utterance to hand out. Those in another batch and the guide's "
-            f"own examples are left out{', with their clones' if new.clones else ''}."
+            f"No{kind} utterance fits the plan. Those in another batch and the guide's own "
+            f"examples are left out{', with their clones' if new.clones else ''}."
         )
     # Shared items are spread evenly, so that agreement can be read from the first hour on.
     shared = np.zeros(len(items), bool)
@@ -59,14 +59,20 @@ def plan(db: Transaction, new: BatchSettings, among: Collection[int] | None, aut
     return batch
 
 
-def _pool(db: Transaction, which: str, among: Collection[int] | None) -> Ids:
+def _pool(db: Transaction, new: BatchSettings, within: list[Collection[int]]) -> Ids:
     """In order of id."""
     [pool] = integer_columns(
-        db, ["id"], "utterances WHERE project_id = %(project)s AND is_customer"
+        db,
+        ["id"],
+        """
+        utterances WHERE project_id = %(project)s AND is_customer
+            AND import_id = coalesce(%(file)s, import_id)
+        """,
+        file=new.import_id,
     )
-    if among is not None:
-        pool = pool[np.isin(pool, list(among))]
-    if which != "all":
+    for chosen in within:
+        pool = pool[np.isin(pool, list(chosen))]
+    if new.which != "all":
         [labelled] = integer_columns(
             db,
             ["utterance_id"],
@@ -76,7 +82,7 @@ def _pool(db: Transaction, which: str, among: Collection[int] | None) -> Ids:
             """,
             complete=EVERY_OTHER_TYPE,
         )
-        pool = pool[np.isin(pool, labelled) == (which == "labelled")]
+        pool = pool[np.isin(pool, labelled) == (new.which == "labelled")]
     return np.sort(pool)
 
 

@@ -42,6 +42,8 @@ def lock_queue(db: Transaction) -> None:
 def take(db: Transaction, labeller: str, limit: int) -> Hand:
     """Renew what the labeller holds and top it up to `limit`, so a repeat takes nothing more."""
     guide = content.published(db, None).version
+    # The planner has no statistics on a new batch, and would sooner sort it than walk an index.
+    db.execute("SET LOCAL enable_sort = off")
     lock_queue(db)
     batches = db.execute(
         """
@@ -142,10 +144,11 @@ def _open_seats(db: Transaction, batch: int, labeller: str, count: int) -> list[
         WITH free AS (
             SELECT DISTINCT ON (position) position, false, utterance_id, number FROM seats
             WHERE project_id = %(project)s AND batch_id = %(batch)s AND labeller IS NULL
-                AND position > (
-                    SELECT coalesce(max(position), 0) FROM seats
+                AND position > coalesce((
+                    SELECT position FROM seats
                     WHERE project_id = %(project)s AND batch_id = %(batch)s AND labeller = %(me)s
-                )
+                    ORDER BY position DESC LIMIT 1
+                ), 0)
             ORDER BY position, number LIMIT %(count)s
         ), abandoned AS (
             SELECT position, true, utterance_id, number FROM seats seat

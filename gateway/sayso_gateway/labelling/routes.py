@@ -1,9 +1,12 @@
+from collections.abc import Collection
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query
 
 from sayso_core.database import transaction
 from sayso_gateway.access.dependencies import InProject, Labelling, PathId, SignedIn
+from sayso_gateway.feedback.calls import matching_utterances
+from sayso_gateway.feedback.schemas import SearchQuery
 from sayso_gateway.history.editing import Editing
 from sayso_gateway.history.schemas import Change
 from sayso_gateway.labelling import batches, queue, settling
@@ -35,9 +38,11 @@ router = APIRouter(prefix="/projects/{project}", tags=["labellers"])
 def plan_batch(scope: InProject, caller: SignedIn, new: NewBatch | None = None) -> BatchProgress:
     """Put utterances in the labellers' queue. An utterance is in one batch at most."""
     new = new or NewBatch()
-    among = None if new.among is None else select(scope, new.among)
+    within: list[Collection[int]] = [] if new.among is None else [select(scope, new.among)]
+    if new.matching.strip():
+        within.append(matching_utterances(scope, SearchQuery(q=new.matching)))
     with transaction(scope) as db:
-        return batches.progress_view(db, plan(db, new, among, caller.name), [])
+        return batches.progress_view(db, plan(db, new, within, caller.name), [])
 
 
 @router.get("/batches")

@@ -5,7 +5,7 @@ from pydantic import Field, model_validator
 
 from sayso_gateway.guides.schemas import Remark
 from sayso_gateway.labels.schemas import Selected
-from sayso_gateway.wire import Id, Name, Reply, Request
+from sayso_gateway.wire import MAX_ID, Id, Name, Reply, Request
 
 MAX_ITEMS = 100_000
 MAX_OVERLAP = 20
@@ -21,6 +21,12 @@ class BatchSettings(Request):
     size: int = Field(1000, ge=1, le=MAX_ITEMS, description="The most items, drawn at random.")
     which: Literal["unlabelled", "labelled", "all"] = Field(
         "unlabelled", description="The utterances to draw from."
+    )
+    matching: str = Field(
+        "", max_length=2000, description="Draw only from those that a search for this matches."
+    )
+    import_id: int | None = Field(
+        None, ge=1, le=MAX_ID, description="Draw only from this imported file."
     )
     overlap: int = Field(1, ge=1, le=MAX_OVERLAP, description="Labellers who answer an item.")
     overlap_share: float = Field(

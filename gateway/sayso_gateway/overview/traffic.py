@@ -26,7 +26,7 @@ def _by_types(scope: Scope) -> Traffic:
     with transaction(scope) as db:
         types = live_types(db)
     reasons = [
-        _estimated(types[each.type].name, each, max(coverage.utterances, 1))
+        estimated_reason(types[each.type].name, each, max(coverage.utterances, 1))
         for each in coverage.types
         if each.type in types  # it may have gone while the others were estimated
     ]
@@ -40,7 +40,7 @@ def _by_types(scope: Scope) -> Traffic:
     )
 
 
-def _estimated(name: str, coverage: TypeCoverage, total: int) -> Reason:
+def estimated_reason(name: str, coverage: TypeCoverage, total: int) -> Reason:
     unfound = coverage.unfound or Estimate(expected=0, low=0, high=0)
     utterances = coverage.labelled + round(unfound.expected)
     return Reason(

@@ -11,6 +11,7 @@ from sayso_gateway.access.dependencies import FollowingGuide, InProject, Labelli
 from sayso_gateway.guides import content
 from sayso_gateway.guides.rendering import as_fragment
 from sayso_gateway.guides.views import guide_view
+from sayso_gateway.imports.records import all_imports
 from sayso_gateway.labelling.queue import queue_view
 from sayso_gateway.labelling.routes import get_agreement, get_batch, list_batch_items, list_batches
 from sayso_gateway.labelling.schemas import MAX_ITEMS, MAX_OVERLAP, ItemState
@@ -28,13 +29,14 @@ router = APIRouter(prefix="/projects/{project}")
 @router.get("/labelling")
 def labelling(request: Request, scope: InProject, cursor: Cursor = "0") -> Response:
     with transaction(scope, snapshot=True) as db:
-        live, guide = live_types(db), content.latest(db)
+        live, guide, imports = live_types(db), content.latest(db), all_imports(db)
         offered = content.type_names(db, guide.version) if guide else {}
     return render_screen(
         request,
         scope,
         "labelling",
         guide=guide,
+        imports=imports,
         is_behind=offered != {type_id: state.name for type_id, state in live.items()},
         page=list_batches(scope, Window(BATCHES_A_PAGE, int(cursor))),
         limits={"size": MAX_ITEMS, "overlap": MAX_OVERLAP},
