@@ -2,12 +2,12 @@
 
 import logging
 import os
+import signal
 import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 
-from celery import signals
 from prometheus_client import REGISTRY
 
 from sayso_core import files
@@ -50,23 +50,19 @@ class Worker:
         allow_connections(3 * settings().worker_slots + 2)
         metrics.start_at_zero(self._tasks)
         REGISTRY.register(metrics.QueueCollector(self._tasks))
-        signals.setup_logging.connect(lambda **_: None, weak=False)  # or Celery sets up its own
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, self._quit)
+        threading.Thread(target=self._sweep, name="sweep", daemon=True).start()
         app = celery_app()
         app.task(name=CLAIM_TASK)(self.drain)
-        signals.worker_shutting_down.connect(self._quit, weak=False)
-        consumer = app.Worker(
+        # Celery's `Worker` is this, and would also take over the signals and the log.
+        app.WorkController(
             pool="threads",
             concurrency=settings().worker_slots,
             without_gossip=True,
             without_mingle=True,
             without_heartbeat=True,
-            quiet=True,
-        )
-        try:
-            threading.Thread(target=self._sweep, name="sweep", daemon=True).start()
-            consumer.start()
-        except KeyboardInterrupt:  # a signal that came before Celery had taken them over
-            self._quit()
+        ).start()
 
     def drain(self) -> None:
         """Run ready jobs until none is left, so that a pipeline's steps follow without a pause."""
@@ -110,8 +106,10 @@ class Worker:
             self._swept_at = time.monotonic()
             time.sleep(SWEEP_SECONDS)
 
-    def _quit(self, **_: object) -> None:
+    def _quit(self, *_: object) -> None:
         """Hand the running jobs back and leave. Their writes are fenced, so none need finish."""
+        if self._quitting:  # a second signal, which has interrupted the handling of the first
+            return
         self._quitting = True
         with self._lock:
             for attempt in self._running:
