@@ -1,5 +1,6 @@
 """The server roles. Each imports only its own packages, and only when it is served."""
 
+import os
 import sys
 import threading
 from collections.abc import Collection
@@ -36,6 +37,7 @@ SWITCH_SECONDS = 0.0002
 
 def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc: str) -> None:
     """Serve until SIGTERM or Ctrl-C. The gateway and the services can share a process."""
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # its C core logs by itself, and not in JSON
     from sayso_core.erasures import start_listening
     from sayso_core.migrations import check_schema
     from sayso_core.monitoring.logs import configure_logging

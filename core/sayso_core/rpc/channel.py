@@ -34,7 +34,7 @@ MESSAGE_LIMITS = [
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
 ]
-MIN_CHANNEL_SECONDS, MAX_CHANNEL_SECONDS = 1, 3600
+MIN_CHANNEL_SECONDS, MAX_CHANNEL_SECONDS = 10, 3600
 KEEPALIVE_MS = 4000
 OPTIONS = [
     *MESSAGE_LIMITS,
@@ -71,7 +71,8 @@ class Link(Generic[Stub]):
     """Gives a service's stub, on a channel that is replaced now and then.
 
     Once a name has failed to resolve, as that of a service with no replica does, a channel waits
-    up to two minutes before it asks again. And it reads its certificate only once.
+    up to two minutes before it asks again. And it reads its certificate only once. But a new
+    channel has to wait anew for a silent host, so one is not opened for every failure.
     """
 
     def __init__(self, service: str, stub_class: Callable[[grpc.Channel], Stub]) -> None:
