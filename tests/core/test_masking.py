@@ -71,6 +71,9 @@ MASKED = [
     ("oyelaran is my name", "[name] is my name"),
     ("mein Name ist Uwe Brandt und ich warte", "mein Name ist [name] und ich warte"),
     ("je m'appelle Maëlle", "je m'appelle [name]"),
+    ("tell sandra about the refund", "tell [name] about the refund"),
+    ("I want Gareth Vendhan to ring back", "I want [name] to ring back"),
+    ("send fifty to priya today", "send fifty to [name] today"),
     # Bare answers
     ("sandra okafor", "[name]"),
     ("yes it's mark brown", "yes it's [name]"),
@@ -116,6 +119,11 @@ READABLE = [
     "look at my account dot",
     "I bought it at example.com",
     "it is a 5 minute drive",
+    "a table at Cafe Julia",
+    "a flight to San Jose",
+    "a room at the Hyatt in Davis",
+    "the branch on Murray Street",
+    "ella no puede pagar",
     "was läuft im Kino",
     "Passwort vergessen",
 ]

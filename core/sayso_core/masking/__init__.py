@@ -17,6 +17,7 @@ TAGS = ("[phone]", "[email]", "[date]", "[name]", "[number]")
 
 _NOTE = r"[\[<({*]/?[^\W\d]{2,20}(?:[ -][^\W\d]{2,20}){0,2}/?[\]>)}*]"  # [noise], (long pause)
 _ANNOTATION = re.compile(rf" ?(?:(?!{'|'.join(map(re.escape, TAGS))}){_NOTE} ?)+")
+_OPENER = re.compile(r"[\[<({*]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -26,6 +27,8 @@ def mask(text: str) -> str:
     Masking a masked text changes nothing. Time is linear in the length of the text.
     """
     masked = _mask(text)
+    if not _OPENER.search(masked):
+        return masked
     # A transcriber's note can stand in the middle of a detail, and then has to go with it.
     while (bare := _ANNOTATION.sub(" ", masked).strip()) != masked.strip():
         if (again := _mask(bare)) == bare:

@@ -11,6 +11,7 @@ _POSTCODE = re.compile(
     r"|[a-z]\d[a-z] \d[a-z]\d)\b",
     re.IGNORECASE,
 )
+_DIGIT = re.compile(r"\d")
 
 
 @cache
@@ -31,4 +32,4 @@ def mask_addresses(text: str, words: Set[str]) -> str:
     """Turn "12 Elm Road" into "[number] [name] Road", and a postcode into "[number]"."""
     if not words.isdisjoint(word_list("streets")):
         text = _street().sub("[number] [name] ", text)
-    return _POSTCODE.sub("[number]", text)
+    return _POSTCODE.sub("[number]", text) if _DIGIT.search(text) else text

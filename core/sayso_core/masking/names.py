@@ -2,7 +2,7 @@
 
 The weaker the cue, the more the word must look like a name. After "my name is" any word but an
 ordinary one will do; after "I'm" it must be a known name, have a capital or not be English;
-with no cue it must be a known name that stands alone or with another.
+with no cue it must be a known name that stands alone, with another, or where a person would.
 """
 
 import re
@@ -174,7 +174,19 @@ class _Sentence:
         stands_alone = self._opens(start) and self._closes(end)
         if self._is_full(start, end):
             return end if known or has_surname or stands_alone else start
-        return end if known and stands_alone else start
+        if known and stands_alone:
+            return end
+        return self._mention(start, end) if known else start
+
+    def _mention(self, start: int, end: int) -> int:
+        """The end of a listed name inside a sentence, as in "tell sandra I rang"; else `start`."""
+        before = self.words[start - 1] if start and not self._gap(start).strip() else ""
+        if before in word_list("before places") or self._word(start + 1) in word_list("streets"):
+            return start
+        if self._has_capital(start) and before:
+            is_title = before != "i" and self._has_capital(start - 1) and not self._opens(start - 1)
+            return start if is_title else end  # As in "at Cafe Julia".
+        return start + (before in word_list("before names"))
 
     def _is_full(self, start: int, end: int) -> bool:
         """Whether the words from `start` to `end` go on to a second listed name."""
