@@ -164,3 +164,16 @@ def test_a_file_is_predicted_row_for_row(sayso, trained, write_csv, tmp_path, he
     assert (rows[1]["out_of_scope"], rows[2]["text"][:2]) == ("true", "'=")
     assert float(rows[0]["probability"]) == trained.predict(texts[:1]).items[0].probability
     assert rows[0].get("input_label", "old") == "old"
+
+
+def test_a_row_that_is_too_long_keeps_its_place_without_an_answer(
+    project, calls_csv, write_csv, tmp_path
+):
+    project.import_files(calls_csv)
+    project.train()
+    texts = ["I lost my card", "word " * 5000, "thank you"]
+    made = project.predict_file(write_csv(["text"], zip(texts)), out := tmp_path / "out.csv")
+    rows = list(csv.DictReader(out.read_text().splitlines()))
+    assert [row["text"] for row in rows] == texts
+    assert [row["label"] for row in rows] == ["lost_card", "", "thanks"]
+    assert list(made.predictions.skipped.values()) == [1]

@@ -17,7 +17,7 @@ LIFETIME = timedelta(days=1)  # of uploads and downloads
 
 @contextmanager
 def reading_upload(
-    scope: Scope, upload: int, options: ImportOptions, *, keep_empty: bool = False
+    scope: Scope, upload: int, options: ImportOptions, *, keep_every_row: bool = False
 ) -> Iterator[tuple[files.StoredFile, Reading]]:
     """The file and its utterances, masked if the project keeps no personal details.
 
@@ -32,7 +32,9 @@ def reading_upload(
         try:
             yield (
                 file,
-                read_utterances(content, file.name, options, keep_empty=keep_empty, mask=mask),
+                read_utterances(
+                    content, file.name, options, keep_every_row=keep_every_row, mask=mask
+                ),
             )
         except (ConflictError, InvalidInputError, TooLargeError) as error:
             message = masker.message(str(error)) if masker else error

@@ -9,6 +9,7 @@ from typing import IO
 from sayso_core import files
 from sayso_core.jobs.attempt import Attempt, Task
 from sayso_gateway.exports.spreadsheet import as_text, csv_bytes, header_with
+from sayso_gateway.imports.reading.limits import MAX_TEXT_LENGTH
 from sayso_gateway.imports.reading.table import BLANK
 from sayso_gateway.imports.reading.utterances import Reading, Utterance
 from sayso_gateway.imports.uploads import LIFETIME, reading_upload
@@ -19,6 +20,7 @@ from sayso_gateway.predictions.schemas import FilePredictionRequest, Prediction
 FILE_NAME = "predictions.csv"
 HEADER = ["text", "label", "probability", "out_of_scope", "version", "type", "alternatives"]
 TREE_HEADER = ["matched", "path"]
+TOO_LONG = f"longer than {MAX_TEXT_LENGTH:,} characters, so written without an answer"
 ROWS_A_BATCH = 20_000  # within which a repeated text is predicted once
 
 
@@ -26,12 +28,13 @@ def predict_file(job: Attempt) -> None:
     request = FilePredictionRequest(**job.claim.arguments)
     predictor = Predictor.of(job.scope, request.version)
     with TemporaryFile() as output:
-        with reading_upload(job.scope, request.upload, request.options, keep_empty=True) as (
+        with reading_upload(job.scope, request.upload, request.options, keep_every_row=True) as (
             _,
             reading,
         ):
             counts = _write(job, predictor, reading, output)
         skipped = Counter(reading.skipped) - Counter({BLANK: counts["blank"]})
+        skipped += Counter({TOO_LONG: counts["too_long"]})
         with job.finishing() as db:
             job.result["version"] = predictor.version
             job.result["predictions"] = PredictedFile(
@@ -47,10 +50,13 @@ def _write(job: Attempt, predictor: Predictor, reading: Reading, output: IO[byte
     rows = _rows(reading, counts)
     batch = list(islice(rows, ROWS_A_BATCH))
     columns, has_trees = list(reading.layout.columns), predictor.settings.service == "sct"
-    output.write(csv_bytes([header_with(HEADER + (TREE_HEADER if has_trees else []), columns)]))
+    header = HEADER + (TREE_HEADER if has_trees else [])
+    unanswered = [""] * (len(header) - 1)
+    output.write(csv_bytes([header_with(header, columns)]))
     while batch:
         job.report("Predicting", counts["rows"])
-        texts = list(dict.fromkeys(row.text for row in batch))
+        usable = [row.text for row in batch if len(row.text) <= MAX_TEXT_LENGTH]
+        texts = list(dict.fromkeys(usable))
         answers = dict(zip(texts, predictor.predict(texts), strict=True))
         cells = {
             text: _cells(answer, predictor.version) + (_reasons(answer) if has_trees else [])
@@ -60,14 +66,16 @@ def _write(job: Attempt, predictor: Predictor, reading: Reading, output: IO[byte
             csv_bytes(
                 [
                     as_text(row.text),
-                    *cells[row.text],
+                    *cells.get(row.text, unanswered),
                     *[as_text(row.columns.get(c, "")) for c in columns],
                 ]
                 for row in batch
             )
         )
         counts.update(
-            rows=len(batch), out_of_scope=sum(answers[row.text].out_of_scope for row in batch)
+            rows=len(batch),
+            out_of_scope=sum(answers[text].out_of_scope for text in usable),
+            too_long=len(batch) - len(usable),
         )
         batch = list(islice(rows, ROWS_A_BATCH))
     return counts

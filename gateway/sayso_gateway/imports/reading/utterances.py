@@ -79,13 +79,13 @@ class Reading:
         file: BinaryIO,
         name: str,
         options: ImportOptions,
-        keep_empty: bool,
+        keep_every_row: bool,
         mask: Mask | None,
     ) -> None:
         self._file = file
         self._mask = mask
         self.types: dict[str, str] = {}  # those that a bot declares, with their descriptions
-        self._keep_empty = keep_empty
+        self._keep_every_row = keep_every_row
         self._name = name
         self._options = options
         self._skipped = Skipped()
@@ -158,6 +158,7 @@ class Reading:
         text_name = columns[text_at]
         longest = limits.MAX_RECORD_LENGTH if whole else limits.MAX_TEXT_LENGTH
         last_row = min(limits.MAX_ROWS, limits.MAX_CELLS // len(columns))
+        skips_empty = whole or not self._keep_every_row
         labels = key = None
         for number, cells in rows:
             if number > last_row:
@@ -166,10 +167,10 @@ class Reading:
                     "width. Split it into several."
                 )
             text = cells[text_at]
-            if (not text or text.isspace()) and (whole or not self._keep_empty or is_blank(cells)):
+            if (not text or text.isspace()) and (skips_empty or is_blank(cells)):
                 self._skipped[BLANK if is_blank(cells) else NO_TEXT] += 1
                 continue
-            if len(text) > longest:
+            if len(text) > longest and not self._keep_every_row:
                 raise _too_long(number, text)
             if labels_of:
                 labels = labels_of(cells)
@@ -206,7 +207,7 @@ class Reading:
                 if not text:
                     self._skipped[EMPTY_TURN] += 1
                     continue
-                if len(text) > limits.MAX_TEXT_LENGTH:
+                if len(text) > limits.MAX_TEXT_LENGTH and not self._keep_every_row:
                     raise _too_long(row.row, text)
                 key = row.external_id
                 yield Utterance(
@@ -228,16 +229,16 @@ def read_utterances(
     name: str,
     options: ImportOptions,
     *,
-    keep_empty: bool = False,
+    keep_every_row: bool = False,
     mask: Mask | None = None,
 ) -> Reading:
     """Read a seekable file of any supported format, in memory that does not grow with its rows.
 
     Nothing is read until the result is iterated. That raises `InvalidInputError` or
     `TooLargeError`, possibly after yielding utterances, which the caller should then discard.
-    With `keep_empty`, a row that has other cells but no text is yielded, not skipped.
+    With `keep_every_row`, a row is yielded even if its text is too long, or is all that it lacks.
     """
-    return Reading(file, name, options, keep_empty, mask)
+    return Reading(file, name, options, keep_every_row, mask)
 
 
 def _split_labels(cell: str) -> tuple[str, ...]:
