@@ -30,7 +30,7 @@ def run(data: Path) -> dict[str, float]:
     Both ways are timed as a client sees them, the upload and the download included.
     """
     rows = [
-        corpora.Row(text, f"type_{zlib.crc32(text.encode()) % TYPES}")
+        corpora.Row(text, f"type_{zlib.crc32(text.lower().encode()) % TYPES}")
         for text, _ in corpora.read(data / corpora.LARGE, UTTERANCES)
     ]
     with (

@@ -24,27 +24,22 @@ _JUDGED = f"""
         GROUP BY utterance_id
     )
 """
-_TEXT = "(SELECT text FROM utterances WHERE project_id = %(project)s AND id = {}.id)"
-_EVERY_UTTERANCE = f"""
-    wordings AS (
-        SELECT id, type_id, {_TEXT.format("judged")} AS text, 1 AS count, false AS is_outvoted
-        FROM judged WHERE NOT has_several
-    )
+_TEXT = "(SELECT text FROM utterances WHERE project_id = %(project)s AND id = chosen.id)"
+_EVERY_UTTERANCE = """
+    SELECT id, type_id, 1 AS count, false AS is_outvoted FROM judged WHERE NOT has_several
 """
 _DISTINCT_TEXTS = f"""
-    said AS MATERIALIZED (
-        SELECT id, type_id, {_TEXT.format("judged")} COLLATE "C" AS text
-        FROM judged WHERE NOT has_several
-    ),
-    wordings AS (
-        SELECT min(id) AS id, type_id, text, count(*) AS count,
-            row_number() OVER (PARTITION BY text ORDER BY count(*) DESC, min(id)) > 1 AS is_outvoted
-        FROM said GROUP BY text, type_id
-    )
+    SELECT min(id) AS id, type_id, count(*) AS count,
+        row_number() OVER (PARTITION BY key ORDER BY count(*) DESC, min(id)) > 1 AS is_outvoted
+    FROM (
+        SELECT id, type_id, lower(btrim({_TEXT})) COLLATE "C" AS key
+        FROM judged chosen WHERE NOT has_several
+    ) said
+    GROUP BY key, type_id
 """
 _SPANS = """(
     SELECT spans FROM annotations
-    WHERE project_id = %(project)s AND utterance_id = wordings.id AND removed_in IS NULL
+    WHERE project_id = %(project)s AND utterance_id = chosen.id AND removed_in IS NULL
 )"""
 
 
@@ -80,9 +75,9 @@ def wordings(
     has_spans = db.value("SELECT EXISTS (SELECT FROM annotations WHERE project_id = %(project)s)")
     size = "count(*) OVER (PARTITION BY type_id), " if small_types_first else ""
     query = f"""
-        WITH {_JUDGED}, {_DISTINCT_TEXTS if distinct else _EVERY_UTTERANCE}
-        SELECT type_id, text, {_SPANS if has_spans else "NULL"}, count, is_outvoted
-        FROM wordings ORDER BY {size}type_id, count DESC, id
+        WITH {_JUDGED}, chosen AS ({_DISTINCT_TEXTS if distinct else _EVERY_UTTERANCE})
+        SELECT type_id, {_TEXT}, {_SPANS if has_spans else "NULL"}, count, is_outvoted
+        FROM chosen ORDER BY {size}type_id, count DESC, id
     """
     with db.connection.cursor("wordings", binary=True) as cursor:
         cursor.execute(query, db.scope._asdict())

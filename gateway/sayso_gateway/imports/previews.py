@@ -40,7 +40,6 @@ def preview(scope: Scope, upload: int, options: ImportOptions) -> Preview:
     """Only a workbook and a bot cost more as they grow, since neither can be read in part."""
     with transaction(scope) as db:
         file, masker = files.find(db, upload), project_masker(db)
-    mask = masker.utterance if masker else None
     # Each step adds what it learns, so a file that is refused still shows its columns.
     found: dict[str, Any] = {"upload": Upload.model_validate(file)}
     try:
@@ -51,10 +50,14 @@ def preview(scope: Scope, upload: int, options: ImportOptions) -> Preview:
             found |= _cells(table.names, [row for row in rows if not is_blank(row[1])])
             found["whole"] = is_whole and len(rows) < ROWS_READ
 
-            reading = read_utterances(content, file.name, used, mask=mask)
+            reading = read_utterances(content, file.name, used)
             turns = list(islice(reading, ROWS_READ))
         layout = Layout.model_validate(reading.layout)
-        found |= _turns(table.names, layout, turns) | {"layout": layout, "skipped": reading.skipped}
+        shown = turns[:ROWS_SHOWN]
+        if masker:  # Not the speakers, who are listed to be chosen by name.
+            shown = [masker.utterance(turn, reading.layout) for turn in shown]
+        found |= _turns(table.names, layout, turns, shown)
+        found |= {"layout": layout, "skipped": reading.skipped}
         found["whole"] &= len(turns) < ROWS_READ
         with transaction(scope) as db:
             found["repeated"] = earlier_import(db, file, options, layout.sheet) is not None
@@ -94,7 +97,9 @@ def _cells(names: list[str], rows: list[Row]) -> dict[str, object]:
     return {"columns": columns, "rows": shown}
 
 
-def _turns(names: list[str], layout: Layout, turns: list[Utterance]) -> dict[str, object]:
+def _turns(
+    names: list[str], layout: Layout, turns: list[Utterance], shown: list[Utterance]
+) -> dict[str, object]:
     rows = [
         PreviewRow(
             row=turn.row,
@@ -104,7 +109,7 @@ def _turns(names: list[str], layout: Layout, turns: list[Utterance]) -> dict[str
             speaker=turn.speaker,
             is_customer=turn.is_customer,
         )
-        for turn in turns[:ROWS_SHOWN]
+        for turn in shown
     ]
     spoken = Counter((turn.speaker, turn.is_customer) for turn in turns if turn.speaker)
     mined = sum(turn.is_customer for turn in turns)

@@ -34,7 +34,7 @@ class _Utterance(Shape):
     dataset: str | None = None
 
 
-class _ListedUtterance(_Utterance):
+class _BareUtterance(_Utterance):
     model_config = ConfigDict(extra="forbid")
 
 
@@ -58,14 +58,17 @@ def read_project(text: str, bot: Bot) -> None:
     _add(assets.utterances or (), bot)
 
 
-def read_utterances(text: str, bot: Bot) -> bool:
-    """False for a list with any other key: that is a log, whose intents may be a bot's guesses."""
+def is_utterances(text: str) -> bool:
+    """A list with any other key is a log, whose intents may be a bot's guesses."""
     try:
-        utterances = RootModel[list[_ListedUtterance]].model_validate_json(text).root
+        RootModel[list[_BareUtterance]].model_validate_json(text)
     except ValidationError:
         return False
-    _add(utterances, bot)
     return True
+
+
+def read_utterances(text: str, bot: Bot) -> None:
+    _add(read_json(text, RootModel[list[_Utterance]]).root, bot)
 
 
 def _add(utterances: Iterable[_Utterance], bot: Bot) -> None:

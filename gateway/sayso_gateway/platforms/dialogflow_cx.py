@@ -57,16 +57,18 @@ class _Phrases(Shape):
 
 
 def is_header(cells: list[str]) -> bool:
-    return sorted(filter(None, map(fold, cells))) == sorted(map(fold, HEADER))
+    return set(map(fold, cells)) >= set(map(fold, HEADER))
 
 
 def read_rows(rows: Iterator[Row], bot: Bot) -> None:
     """A row without a name continues the intent above, and one without a language its language."""
     places: list[int] = []
     name = language = ""
+    width = 0
     for number, cells in rows:
         if is_header(cells):
             places = [list(map(fold, cells)).index(fold(title)) for title in HEADER]
+            width = max(at for at, cell in enumerate(cells, 1) if cell.strip())
         elif is_blank(cells):
             bot.skipped[BLANK] += 1
         elif not places:
@@ -74,7 +76,7 @@ def read_rows(rows: Iterator[Row], bot: Bot) -> None:
         else:
             given, spoken, phrase = (cells[at] if at < len(cells) else "" for at in places)
             name, language = from_text(given.strip()) or name, spoken.strip() or language
-            if not name or not is_blank([c for at, c in enumerate(cells) if at not in places]):
+            if not name or not is_blank(cells[width:]):
                 raise InvalidInputError(
                     f"Row {number:,} has no intent in or above it, or a cell too many. Put double "
                     "quotes around a phrase that holds the delimiter."

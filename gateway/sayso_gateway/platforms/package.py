@@ -17,7 +17,8 @@ from sayso_gateway.imports.reading.decoding import TextFile, open_text
 from sayso_gateway.platforms.documents import Model, check_bot_file, read_json, whole_text
 from sayso_gateway.platforms.paths import may_be_a_bots
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError)
+_ENTRY = b"PK\x01\x02"  # begins each file's record in a zip's directory
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 
 
 class Package:
@@ -57,8 +58,7 @@ class Package:
         """Refuse by the sizes that the archive declares, beyond which zipfile unpacks nothing."""
         archive = open_zip(file)
         self._count += len(archive.filelist)
-        if self._count > limits.MAX_BOT_FILES:
-            raise TooLargeError(f"The zip holds more than {limits.MAX_BOT_FILES:,} files.")
+        _check_count(self._count)
         for member in archive.filelist:
             path = unicodedata.normalize("NFC", member.filename.replace("\\", "/"))
             if may_be_a_bots(path):
@@ -85,16 +85,23 @@ class Package:
 
 
 def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
-    """It holds nothing open but `file`."""
+    """It holds nothing open but `file`. zipfile lists every entry, so they are counted first."""
+    file.seek(0)
+    _check_count(sum(block.count(_ENTRY) for block in iter(lambda: file.read(1 << 20), b"")))
     with _damage_reported():
         return zipfile.ZipFile(file)
+
+
+def _check_count(files: int) -> None:
+    if files > limits.MAX_BOT_FILES:
+        raise TooLargeError(f"The zip holds more than {limits.MAX_BOT_FILES:,} files.")
 
 
 @contextmanager
 def _damage_reported() -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, NotImplementedError) as error:
+    except _DAMAGE as error:
         raise InvalidInputError(
             "The file is a damaged workbook or zip archive, or was cut short. Copy it again."
         ) from error

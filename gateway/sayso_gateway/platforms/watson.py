@@ -10,10 +10,9 @@ from pydantic import Field
 from sayso_core.annotations import Span
 from sayso_core.errors import InvalidInputError
 from sayso_gateway.exports.spreadsheet import as_text, from_text
-from sayso_gateway.imports.reading.header import find_named_header, is_figure, starts_with_data
-from sayso_gateway.imports.reading.options import ImportOptions
+from sayso_gateway.imports.reading.header import is_figure
 from sayso_gateway.imports.reading.speakers import side_of
-from sayso_gateway.imports.reading.table import BLANK, Row, is_blank
+from sayso_gateway.imports.reading.table import BLANK, Row, Table, distinct_names, is_blank
 from sayso_gateway.platforms.bot import Bot, Intent, Outline, Phrase, Platform, one_line
 from sayso_gateway.platforms.documents import ITEMS_A_WRITE, IntentName, Shape, read_json
 
@@ -74,23 +73,22 @@ def _phrase(example: _Example) -> Phrase:
     return Phrase(example.text, spans)
 
 
-def is_intents_file(lines: list[str], sample: list[Row], options: ImportOptions) -> bool:
-    """Nothing marks the file, so it must be quoted as Sayso writes it, or else have no header and
-    each intent's examples together, which a log's channels, speakers or ids do not."""
-    if lines and all(_OWN_LINE.fullmatch(line) for line in lines):
-        return True
-    if not sample or any(len(cells) != 2 for _, cells in sample):
+def is_own_file(lines: list[str]) -> bool:
+    """Sayso quotes every example and no intent, which other writers of CSV do not."""
+    return bool(lines) and all(map(_OWN_LINE.fullmatch, lines))
+
+
+def is_intents_table(table: Table) -> bool:
+    """Nothing marks Watson's file. But it has no header, and each intent's examples are together,
+    which a log's channels, speakers and callers are not."""
+    if table.names != distinct_names(["", ""]):
         return False
-    names = [cells[1].strip() for _, cells in sample]
+    names = [cells[1].strip() for _, cells in table.rows if not is_blank(cells)]
     runs = [name for name, _ in groupby(names)]
     return (
-        len(set(runs)) == len(runs) < len(names)
+        1 < len(set(runs)) == len(runs) < len(names)
         and all(_NAME.fullmatch(name) and not is_figure(name) for name in runs)
         and not all(map(side_of, runs))
-        and (
-            options.header is False
-            or (find_named_header(sample, options) is None and starts_with_data(sample))
-        )
     )
 
 

@@ -137,9 +137,9 @@ def test_a_dialogflow_es_agent_is_read_however_it_was_zipped(read, content):
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_a_dialogflow_cx_row_without_a_name_continues_the_intent(read, delimiter):
     rows = [
-        "Intent Display Name|Language|Phrase",
+        "Intent Display Name|Language|Phrase|Note",
         'Order|en|"a (red)[@sys.color, color] hat (please)"',
-        "||Agent: one more",
+        "|| Agent: one more|checked",
         "Default Negative Intent|en|sing",
     ]
     assert examples(read("\r\n".join(rows).replace("|", delimiter))) == [
@@ -187,8 +187,13 @@ def test_a_watson_workspace_has_counterexamples_and_mentions(read):
     assert examples(read(json.dumps(workspace, indent=2))) == expected
 
 
-def test_watson_s_csv_is_known_by_its_examples_being_together(read):
-    content = 'I lost my card,lost\n"gone, I think",lost\nthanks,thank-you\n'
+@pytest.mark.parametrize(
+    ("above", "between", "after"),
+    [("", ",", ""), ("", ";", ";"), ("", "\t", ""), ("sep=;\n", ";", ""), ("Intents\n\n", ",", "")],
+)
+def test_watson_s_csv_is_known_by_its_examples_being_together(read, above, between, after):
+    rows = [("I lost my card", "lost"), ('"gone, I think"', "lost"), ("thanks", "thank-you")]
+    content = above + "".join(f"{text}{between}{intent}{after}\n" for text, intent in rows)
     assert [row.labels for row in read(content).utterances] == [("lost",)] * 2 + [("thank-you",)]
     assert read(content, format="table").layout.label_column is None
     assert read("hi,greet\nbye,leave\n", format="watson").utterances[1].labels == ("leave",)
@@ -199,11 +204,12 @@ def test_watson_s_csv_is_known_by_its_examples_being_together(read):
     [
         "I lost my card,web\nwhere is my money,phone\nthe app is down,web\n",
         "I lost my card,u1\nI lost it again,u1\nthe app is down,u2\n",
+        "I lost my card,en\nI lost it again,en\n",
         "text,channel\nI lost my card,web\nI lost it again,web\n",
         '[{"text": "I lost my card", "intent": "guess", "entities": [], "score": 0.4}]',
         '{"text": "hi", "intents": [], "dialog_nodes": []}\n{"text": "bye"}\n',
     ],
-    ids=["channels", "callers", "header", "log", "log in lines"],
+    ids=["channels", "callers", "one value", "header", "log", "log in lines"],
 )
 def test_a_log_is_not_taken_for_a_bot(read, content):
     result = read(content)
@@ -212,7 +218,7 @@ def test_a_log_is_not_taken_for_a_bot(read, content):
 
 
 def test_a_declared_column_reads_the_file_as_a_table(read):
-    content = "I lost my card,lost\nit is gone now,lost\n"
+    content = "I lost my card,lost\nit is gone now,lost\nthanks,thanks\n"
     assert read(content, label_column="column_2").layout.format == "csv"
     assert {row.labels for row in read(RASA, label_column="").utterances} == {None}
 
@@ -238,6 +244,7 @@ def test_a_declared_column_reads_the_file_as_a_table(read):
             "a.json: The zip lacks",
         ),
         (zipped(ES | {"intents/x.json": "{"}), InvalidInputError, "intents/x.json: .*Invalid JSON"),
+        (zipped(ES) + b"PK\1\2" * 100_000, TooLargeError, "more than 100,000 files"),
         (zipped(ES)[:-30], InvalidInputError, "damaged"),
         (zipped(ES, zipfile.ZIP_BZIP2), InvalidInputError, "Deflate"),
         (zipped(LEX | {"nlu.yml": RASA}), InvalidInputError, "--format: lex, rasa"),

@@ -5,22 +5,24 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import astuple
+from contextlib import suppress
 from itertools import islice
 from typing import BinaryIO
 
-from sayso_core.errors import InvalidInputError
+from sayso_core.errors import InvalidInputError, TooLargeError
 from sayso_gateway.imports.reading import bio
-from sayso_gateway.imports.reading.decoding import TextFile, find_unstorable
+from sayso_gateway.imports.reading.decoding import BLOCK_BYTES, TextFile, find_unstorable
+from sayso_gateway.imports.reading.delimited import read_delimited
 from sayso_gateway.imports.reading.limits import MAX_BOT_FILE_BYTES
 from sayso_gateway.imports.reading.options import ImportOptions
 from sayso_gateway.imports.reading.quoting import split_records
-from sayso_gateway.imports.reading.table import Row, Skipped, Table, is_blank
+from sayso_gateway.imports.reading.table import Row, Skipped, Table
 from sayso_gateway.imports.reading.unpacking import SAVE_AS
 from sayso_gateway.platforms import clu, dialogflow_cx, dialogflow_es, lex, rasa, watson
-from sayso_gateway.platforms.bot import Bot
+from sayso_gateway.platforms.bot import Bot, one_line
 from sayso_gateway.platforms.documents import whole_text
 from sayso_gateway.platforms.package import Package
+from sayso_gateway.wire import MAX_NAME_LENGTH
 
 _SNIFFED_LINES = 500
 _MAX_TITLE_LINES = 10
@@ -55,7 +57,7 @@ def platform_of(head: str, name: str, options: ImportOptions) -> str | None:
     lines = _lines(head)
     if _cx_delimiter(lines):
         return "dialogflow-cx"
-    return "watson" if _watson_delimiter(lines, options) else None
+    return "watson" if _is_watson_csv(lines, options) else None
 
 
 def read_bot(text: TextFile, name: str, options: ImportOptions, skipped: Skipped) -> Table | None:
@@ -64,10 +66,10 @@ def read_bot(text: TextFile, name: str, options: ImportOptions, skipped: Skipped
         bot = Bot(platform)
         if _read_file(text, options, bot):
             return _table(bot, skipped)
-        if options.format or platform == "rasa":
+        if platform == "rasa":
             raise InvalidInputError(
-                f"The file holds no examples in the format {platform}. Rasa's are under `nlu:`, "
-                "mostly in data/nlu.yml. To read the file as lines or cells, give --format table."
+                "The file lists nothing under `nlu:`, where Rasa's examples are, mostly in "
+                "data/nlu.yml. To read it as lines or cells, give --format table."
             )
     return None
 
@@ -134,51 +136,55 @@ def _read_file(text: TextFile, options: ImportOptions, bot: Bot) -> bool:
             return rasa.read(whole_text(text), bot)
         case "clu", "[":
             is_small = text.file.seek(0, io.SEEK_END) <= MAX_BOT_FILE_BYTES
-            return is_small and clu.read_utterances(whole_text(text), bot)
+            if not (options.format or (is_small and clu.is_utterances(whole_text(text)))):
+                return False
+            clu.read_utterances(whole_text(text), bot)
         case "clu", _:
             clu.read_project(whole_text(text), bot)
         case "watson", "{" if re.match(r'\s*\{\s*"', head):
             watson.read_workspace(whole_text(text), bot)
         case "watson", _:
-            delimiter = _watson_delimiter(_lines(head), options)
-            watson.read_rows(_rows(text, options.delimiter or delimiter), bot)
+            watson.read_rows(_watson_rows(text, head, options, bot), bot)
         case "dialogflow-cx", _:
-            dialogflow_cx.read_rows(_rows(text, _cx_delimiter(_lines(head))), bot)
+            delimiter = _cx_delimiter(_lines(head)) or ","
+            rows = split_records(text, 0, delimiter, spaced=True, quoted=True)
+            dialogflow_cx.read_rows(rows, bot)
         case _:
             raise InvalidInputError(f"A bot in the format {bot.format} is a zip or a folder.")
     return True
 
 
 def _lines(head: str) -> list[str]:
-    """The first lines that are not blank, without one that may have been cut."""
-    lines = list(islice(filter(str.strip, io.StringIO(head, newline="")), _SNIFFED_LINES))
-    return lines[:-1] if len(lines) > 1 and not lines[-1].endswith("\n") else lines
-
-
-def _sniffed(lines: list[str], delimiter: str) -> list[Row]:
-    try:
-        rows = enumerate(csv.reader(lines, delimiter=delimiter), 1)
-        return [row for row in rows if not is_blank(row[1])]
-    except csv.Error:
-        return []
+    """The first lines, without one that may have been cut."""
+    lines = list(islice(io.StringIO(head, newline=""), _SNIFFED_LINES))
+    return lines[:-1] if len(head) > BLOCK_BYTES // 4 and len(lines) > 1 else lines
 
 
 def _cx_delimiter(lines: list[str]) -> str | None:
     for delimiter in ",;\t":
-        rows = _sniffed(lines[:_MAX_TITLE_LINES], delimiter)
-        if any(dialogflow_cx.is_header(cells) for _, cells in rows):
-            return delimiter
+        with suppress(csv.Error):
+            rows = csv.reader(lines[:_MAX_TITLE_LINES], delimiter=delimiter)
+            if any(map(dialogflow_cx.is_header, rows)):
+                return delimiter
     return None
 
 
-def _watson_delimiter(lines: list[str], options: ImportOptions) -> str | None:
-    """Where a comma marks decimals, a spreadsheet saves the file with semicolons."""
-    found = (d for d in ",;" if watson.is_intents_file(lines, _sniffed(lines, d), options))
-    return next(found, None)
+def _is_watson_csv(lines: list[str], options: ImportOptions) -> bool:
+    start = TextFile(io.BytesIO("".join(lines).encode()), "utf-8")
+    with suppress(InvalidInputError, TooLargeError):  # which the reader of tables will report
+        return watson.is_own_file(lines) or watson.is_intents_table(
+            read_delimited(start, ".csv", options, Skipped())
+        )
+    return False
 
 
-def _rows(text: TextFile, delimiter: str | None) -> Iterator[Row]:
-    return split_records(text, 0, (delimiter or ",")[0], spaced=False, quoted=True)
+def _watson_rows(text: TextFile, head: str, options: ImportOptions, bot: Bot) -> Iterator[Row]:
+    if watson.is_own_file(_lines(head)):
+        return split_records(text, 0, ",", spaced=False, quoted=True)
+    header = bool(options.header) if options.format else options.header
+    return read_delimited(
+        text, ".csv", options.model_copy(update={"header": header}), bot.skipped
+    ).rows
 
 
 def _table(bot: Bot, skipped: Skipped) -> Table:
@@ -191,9 +197,10 @@ def _table(bot: Bot, skipped: Skipped) -> Table:
     def rows() -> Iterator[Row]:
         for number, ((text, spans), intent, language) in enumerate(bot.examples, 1):
             cells = [text, intent or "", *([language] if has_languages else [])]
-            _check_storable("".join([*cells, *(s.role for s in spans)]), f"Example {number:,}")
+            _check_storable("".join(cells), f"Example {number:,}")
             if has_spans:
-                cells.append(json.dumps(list(map(astuple, spans)), ensure_ascii=False))
+                marked = [(span.start, span.end, _role(span.role)) for span in spans]
+                cells.append(json.dumps(marked, ensure_ascii=False))
             yield number, cells
 
     return Table(
@@ -204,6 +211,11 @@ def _table(bot: Bot, skipped: Skipped) -> Table:
         types=bot.intents,
         has_spans=has_spans,
     )
+
+
+def _role(name: str) -> str:
+    """As the API takes a span's role."""
+    return one_line(name[:MAX_NAME_LENGTH]) or "entity"
 
 
 def _check_storable(content: str, place: str) -> None:

@@ -96,11 +96,6 @@ def has_text_header(sample: list[Row], options: ImportOptions) -> bool:
     return any(_names_text(name, options) for name in sample[index][1])
 
 
-def starts_with_data(sample: list[Row]) -> bool:
-    """Whether the first row cannot be a header."""
-    return _is_data(sample[0][1], [cells for _, cells in sample[1:]])
-
-
 def is_figure(cell: str) -> bool:
     """Whether a cell is a number, date, time or short code."""
     return _FIGURE.fullmatch(cell.strip()) is not None
