@@ -141,14 +141,16 @@ def _open_seats(db: Transaction, batch: int, labeller: str, count: int) -> list[
     return db.all(
         _Seat,
         """
-        WITH free AS (
+        WITH reached AS (
+            SELECT coalesce((
+                SELECT position FROM seats
+                WHERE project_id = %(project)s AND batch_id = %(batch)s AND labeller = %(me)s
+                ORDER BY position DESC LIMIT 1
+            ), 0)
+        ), free AS (
             SELECT DISTINCT ON (position) position, false, utterance_id, number FROM seats
             WHERE project_id = %(project)s AND batch_id = %(batch)s AND labeller IS NULL
-                AND position > coalesce((
-                    SELECT position FROM seats
-                    WHERE project_id = %(project)s AND batch_id = %(batch)s AND labeller = %(me)s
-                    ORDER BY position DESC LIMIT 1
-                ), 0)
+                AND position > (TABLE reached)
             ORDER BY position, number LIMIT %(count)s
         ), abandoned AS (
             SELECT position, true, utterance_id, number FROM seats seat

@@ -37,7 +37,7 @@ def labelling(request: Request, scope: InProject, cursor: Cursor = "0") -> Respo
         "labelling",
         guide=guide,
         imports=imports,
-        is_behind=offered != {type_id: state.name for type_id, state in live.items()},
+        types_changed=offered != {type_id: state.name for type_id, state in live.items()},
         page=list_batches(scope, Window(BATCHES_A_PAGE, int(cursor))),
         limits={"size": MAX_ITEMS, "overlap": MAX_OVERLAP},
     )
