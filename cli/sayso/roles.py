@@ -70,9 +70,12 @@ def _serve_requests(
     from sayso_core.rpc.server import start_server
 
     if "reducer" in roles:
-        warming = _warm_up()
-        if "gateway" not in roles:
-            warming.join()  # callers would send a cold replica its share of their predictions
+        from sayso_reducer.loaded import warm_up
+
+        if "gateway" in roles:
+            threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
+        else:
+            warm_up()  # callers would send a cold replica its share of their predictions
     servicers = [import_module(f"sayso_{name}.servicer") for name in SERVICES if name in roles]
     if preloads := [module.preload for module in servicers if hasattr(module, "preload")]:
         from sayso_core.models.preloading import Replica
@@ -98,18 +101,18 @@ def _serve_requests(
 
 def _serve_worker(probes: "Probes") -> None:
     from sayso_core.jobs.worker import Worker
-
-    warming = _warm_up()
-    modules = [import_module(name) for name in TASK_MODULES]
-    worker = Worker({kind: task for module in modules for kind, task in module.TASKS.items()})
-    probes.alive = worker.alive
-    probes.ready = lambda: worker.ready() and not warming.is_alive()
-    worker.serve()
-
-
-def _warm_up() -> threading.Thread:
     from sayso_reducer.loaded import warm_up
 
-    warming = threading.Thread(target=warm_up, name="warm-up", daemon=True)
+    warm = threading.Event()
+
+    def load_encoder() -> None:
+        warm_up()
+        warm.set()
+
+    warming = threading.Thread(target=load_encoder, name="warm-up", daemon=True)
     warming.start()
-    return warming
+    modules = [import_module(name) for name in TASK_MODULES]
+    worker = Worker({kind: task for module in modules for kind, task in module.TASKS.items()})
+    probes.alive = lambda: worker.alive() and (warming.is_alive() or warm.is_set())
+    probes.ready = lambda: worker.ready() and warm.is_set()
+    worker.serve()
