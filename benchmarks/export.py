@@ -72,7 +72,7 @@ def _memory(supervisor: int, token: str, project: int) -> dict[str, float]:
     with patch.dict(os.environ, SAYSO_DATABASE_URL=worker.environ()["SAYSO_DATABASE_URL"]):
         settings.cache_clear()
         scope = Scope(caller_of(token).team, project)
-        mask("this is zq, who loads the word lists")
+        mask("this is oyelaran")  # loads the word lists
         for format in FILE_NAMES:
             with tempfile.TemporaryFile() as output, transaction(scope, snapshot=True) as db:
                 tracemalloc.start()

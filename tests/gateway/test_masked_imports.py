@@ -94,6 +94,12 @@ def test_the_upload_goes_when_its_job_is_cancelled_or_given_up_on(http, scope):
     assert stored_details(scope) == []
 
 
+def test_an_upload_cannot_be_downloaded_under_an_export_s_name(http, project):
+    path = f"/v1/projects/{project.id}"
+    upload = http.post(f"{path}/uploads?name=types.csv", content="ann@example.com").json()["id"]
+    assert http.get(f"{path}/downloads/{upload}").status_code == 404
+
+
 def test_files_to_predict_and_to_test_on_are_masked_too(
     project, scope, calls_csv, write_csv, tmp_path
 ):

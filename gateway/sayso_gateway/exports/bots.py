@@ -42,7 +42,7 @@ def write_bot(
         )
     masks = request.mask is not False and not project.mask_imports
     fitting = Fitting(platform, live_types(db), census, masking.mask if masks else str)
-    outline = Outline(plain_names(stand_in="bot")(project.name), project.language)
+    outline = Outline(plain_names(stand_in="bot")(fitting.mask(project.name)), project.language)
     is_shared = min(platform.max_examples, platform.max_bytes) < NO_LIMIT
     rows = wordings(db, distinct=not platform.takes_repeats, small_types_first=is_shared)
     with closing(rows):  # its cursor must not outlive the transaction

@@ -74,7 +74,7 @@ class Fitting:
     def _names(self) -> dict[int, str]:
         """The intent of each type that has examples and finds room."""
         platform, sizes = self.platform, self.census.by_type
-        names = intent_names((state.name for state in self.types.values()), platform)
+        names = intent_names((state.name for state in self.types.values()), platform, self.mask)
         largest = sorted(filter(sizes.get, self.types), key=lambda id_: -sizes[id_])
         chosen = {id_: names[self.types[id_].name] for id_ in largest[: platform.max_intents]}
         if platform.none_intent and sizes[NO_TYPE]:

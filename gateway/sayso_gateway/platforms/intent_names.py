@@ -9,21 +9,25 @@ from sayso_gateway.platforms.bot import Platform, one_line
 
 MAX_PLAIN_LENGTH = 50
 
+_IDENTIFIER = re.compile(r"[^\s@]+")
 
-def intent_names(names: Iterable[str], platform: Platform) -> dict[str, str]:
+
+def intent_names(
+    names: Iterable[str], platform: Platform, mask: Callable[[str], str]
+) -> dict[str, str]:
     """Each name itself if the platform takes it, since a bot's flows refer to it; else a plain
-    one. No two are alike, even ignoring case."""
+    one. No two are alike, even ignoring case. An identifier such as `error_4012` is not masked."""
     reserved = {name_key(name) for name in (platform.none_intent, *platform.reserved_names) if name}
-    names = list(names)
+    masked = {name: name if _IDENTIFIER.fullmatch(name) else mask(name) for name in names}
     kept = {
         name
-        for name in names
+        for name in masked
         if platform.legal_name.fullmatch(name)
-        and one_line(name) == name
+        and one_line(name) == name == masked[name]
         and name_key(name) not in reserved
     }
     plain = plain_names(taken=[*kept, *reserved])
-    return {name: name if name in kept else plain(name) for name in names}
+    return {name: name if name in kept else plain(masked[name]) for name in masked}
 
 
 def plain_names(taken: Iterable[str] = (), stand_in: str = "intent") -> Callable[[str], str]:

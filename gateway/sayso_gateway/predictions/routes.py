@@ -9,14 +9,11 @@ from sayso_core.errors import ForbiddenError, NotFoundError
 from sayso_core.jobs import queue
 from sayso_gateway.access.dependencies import InProject, PathId, Predicting, SignedIn
 from sayso_gateway.access.roles import Permission
-from sayso_gateway.exports.schemas import FILE_NAMES
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.predictions.calls import Predictor
 from sayso_gateway.predictions.schemas import FilePredictionRequest, PredictionRequest, Predictions
-from sayso_gateway.predictions.tasks import FILE_NAME
 
-DOWNLOADS = {FILE_NAME, *FILE_NAMES.values()}
 MEDIA_TYPES = {
     "csv": "text/csv",
     "json": "application/json",
@@ -57,7 +54,17 @@ def download(scope: InProject, download: PathId) -> Response:
     """The file that a job made."""
     with transaction(scope) as db:
         file = files.find(db, download)
-    if file.name not in DOWNLOADS:
+        # Its name would not do: an upload can have any, and may yet have to be masked.
+        is_made = db.value(
+            """
+            SELECT EXISTS (
+                SELECT FROM jobs WHERE project_id = %(project)s
+                    AND jsonb_path_query_array(result, '$.*.download') @> to_jsonb(%(id)s::int)
+            )
+            """,
+            id=download,
+        )
+    if not is_made:
         raise NotFoundError(f"The project has no download {download}.")
 
     def chunks() -> Iterator[bytes]:

@@ -155,6 +155,12 @@ def test_texts_that_masking_makes_alike_are_one_example(read):
     assert fitted.types_left_out() == ["b"]
 
 
+def test_a_personal_detail_in_a_type_s_name_is_masked():
+    types = types_of(["mail ann@example.com", "error_4012"])
+    _, fitted = export(PLATFORMS["rasa"], types, [(id_, "text", None) for id_ in types], mask)
+    assert fitted.renamed() == {"mail ann@example.com": "mail_email"}
+
+
 @QUICK
 @given(texts)
 def test_a_guarded_cell_is_no_formula_and_comes_back(text):
