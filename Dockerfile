@@ -32,7 +32,7 @@ RUN chmod 755 /opt/sayso/entrypoint.sh \
 
 FROM base
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends curl tini \
+    && apt-get install --yes --no-install-recommends tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /tmp sayso
 COPY --from=build /opt/sayso /opt/sayso

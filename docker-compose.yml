@@ -29,6 +29,7 @@ x-settings: &settings
   SAYSO_THREADS: ${SAYSO_THREADS:-}
   SAYSO_WORKER_SLOTS: ${SAYSO_WORKER_SLOTS:-}
   SAYSO_CACHE_MEGABYTES: ${SAYSO_CACHE_MEGABYTES:-}
+  SAYSO_LOG_LEVEL: ${SAYSO_LOG_LEVEL:-}
   SAYSO_DATABASE_CONNECTIONS: ${SAYSO_DATABASE_CONNECTIONS:-}
 
 x-role: &role
@@ -39,7 +40,15 @@ x-role: &role
     redis: {condition: service_healthy}
   stop_grace_period: 30s
   healthcheck:
-    test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:9100/readyz"]
+    test:
+      - CMD
+      - python
+      - -c
+      - |
+        from http.client import HTTPConnection
+        probe = HTTPConnection("127.0.0.1:9100")
+        probe.request("GET", "/readyz")
+        raise SystemExit(probe.getresponse().status != 200)
     interval: 10s
     start_period: 5m
 
@@ -53,6 +62,7 @@ services:
       SAYSO_OIDC_ISSUER: ${SAYSO_OIDC_ISSUER:-}
       SAYSO_OIDC_CLIENT_ID: ${SAYSO_OIDC_CLIENT_ID:-}
       SAYSO_OIDC_CLIENT_SECRET: ${SAYSO_OIDC_CLIENT_SECRET:-}
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}
     networks: [private, public]
     # It speaks plain HTTP, so by default only a proxy on this machine can reach it.
     ports: ["${PUBLISH:-127.0.0.1:8000}:8000"]

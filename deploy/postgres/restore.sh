@@ -18,7 +18,7 @@ DROP OWNED BY sayso_owner;
 SQL
     "$@" pg_restore --file - <"$file"
     # Only a dump that was read to its end, and is one of Sayso, gets as far as COMMIT.
-    echo 'SELECT FROM public.alembic_version, public.utterances LIMIT 0; COMMIT;'
+    echo "SELECT 'public.utterances'::regclass; COMMIT;"
     echo 'SET client_min_messages = error; ANALYZE;'
 }
 

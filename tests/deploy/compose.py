@@ -21,9 +21,10 @@ def new_secrets() -> dict[str, str]:
     return {name: secrets.token_hex(16) for name in names}
 
 
-def compose_config(variables: Mapping[str, str], file: Path = COMPOSE_FILE) -> dict[str, Any]:
-    """The file, checked and filled in. A developer's own .env is left out."""
-    options = ["--file", file, "--project-directory", ROOT, "--env-file", os.devnull]
+def compose_config(variables: Mapping[str, str], *files: Path) -> dict[str, Any]:
+    """The file, or `files`, checked and filled in. A developer's own .env is left out."""
+    options = [f"--file={file}" for file in files or [COMPOSE_FILE]]
+    options += [f"--project-directory={ROOT}", f"--env-file={os.devnull}"]
     ran = subprocess.run(
         [program("docker-compose"), *options, "config", "--format", "json"],
         env=dict(variables),

@@ -151,6 +151,13 @@ class Deployment:
         for process in self.roles:
             process.await_ready()
 
+    def is_healthy(self, role: str, replica: int = 0) -> bool:
+        """Whether the file's own health check passes."""
+        _, *check = self.services[role]["healthcheck"]["test"]
+        address = self.process(role, replica).metrics_address
+        moved = [part.replace(f"127.0.0.1:{METRICS}", address) for part in check]
+        return subprocess.run(_on_this_machine(moved), capture_output=True).returncode == 0
+
     def close(self) -> None:
         for process in (*self.roles, self.process("redis")):
             process.kill()

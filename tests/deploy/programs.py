@@ -16,7 +16,7 @@ from sayso.local.stores import PACKAGES
 
 POSTGRES, VALKEY = PACKAGES
 PROGRAMS = {
-    POSTGRES: ("postgres", "initdb", "psql", "pg_dump", "pg_restore", "pg_isready"),
+    POSTGRES: ("postgres", "initdb", "psql", "pg_dump", "pg_restore", "pg_isready", "openssl"),
     VALKEY: ("valkey-server", "valkey-cli"),
     "docker-compose ==5.5.1": ("docker-compose",),
     "kustomize ==5.8.1": ("kustomize",),
