@@ -1,6 +1,7 @@
 """Large values of a project, kept in PostgreSQL in chunks."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import IO
@@ -73,6 +74,14 @@ def load(db: Transaction, file: StoredFile, destination: IO[bytes]) -> None:
     destination.seek(0)
 
 
+def chunks_of(scope: Scope, file: StoredFile) -> Iterator[bytes]:
+    """For a slow reader, who must not hold a connection between chunks."""
+    for position in range(file.chunks):
+        with transaction(scope) as db:
+            chunk = chunk_of(db, file, position)
+        yield chunk
+
+
 def chunk_of(db: Transaction, file: StoredFile, position: int) -> bytes:
     chunk: bytes | None = db.value(
         """
@@ -100,4 +109,6 @@ def delete_expired() -> None:
 
 
 def _gone(file_id: int) -> NotFoundError:
-    return NotFoundError(f"There is no file {file_id}. Uploads expire, so send it again.")
+    return NotFoundError(
+        f"There is no file {file_id}. Uploads expire, or go with an erasure, so send it again."
+    )

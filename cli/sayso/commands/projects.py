@@ -31,4 +31,5 @@ def delete_project(options: Namespace) -> None:
     with client_with_progress() as client:
         project = client.project(options.project)
         project.delete()
-    report(options, {"project": project.id, "name": project.name}, [f"Deleted {project.name}."])
+    line = f"Deleted {project.name}, with its model versions."
+    report(options, {"project": project.id, "name": project.name}, [line])

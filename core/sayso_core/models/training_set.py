@@ -72,6 +72,8 @@ def training_verdicts(
     named = _types_then(db, source)
     learnable = set(type_ids[verdicts > 0].tolist())
     types = [NamedType(id=id_, name=name) for id_, name, _ in sorted(named) if id_ in learnable]
+    if isinstance(source, Version):  # an erasure may since have taken a type's last yes
+        types = source.types
     return types, _verdicts(columns, types, {id_: since for id_, _, since in named})
 
 

@@ -59,6 +59,21 @@ def load_vectors(db: Transaction, encoder: str, keys: NDArray[np.int64]) -> NDAr
     return vectors
 
 
+def add_vectors(
+    db: Transaction, encoder: str, keys: Sequence[int], vectors: NDArray[np.float32]
+) -> None:
+    db.execute(
+        """
+        INSERT INTO vector_chunks (project_id, id, encoder, keys, vectors)
+        VALUES (%(project)s, %(id)s, %(encoder)s, %(keys)b, %(vectors)b)
+        """,
+        id=db.allocate_ids("vector_chunk")[0],
+        encoder=encoder,
+        keys=np.array(keys, KEY_TYPE).tobytes(),
+        vectors=vectors.astype(STORED_TYPE).tobytes(),
+    )
+
+
 def encode(encoder: str, texts: Sequence[str]) -> NDArray[np.float32]:
     """Vectors of one or more new texts, comparable with those stored under `encoder`."""
     reply = stubs.reducer().Encode(EncodeRequest(encoder=encoder, texts=texts))

@@ -1,31 +1,20 @@
 """Erasing a whole project."""
 
-from psycopg import sql
-
 from sayso_core.database import Scope, transaction
 from sayso_core.jobs import queue
+from sayso_core.project_tables import TABLES
+from sayso_gateway.erasure.exclusion import erasing
 
 
-def erase(scope: Scope) -> None:
+def erase_project(scope: Scope) -> None:
     """Delete the project's rows from every table that has any, whoever writes it."""
-    # A commit of its own: a finishing job locks the project before its own row, and we must not
-    # hold the two in the other order.
+    # A commit of its own, so that a long import stops and need not be waited for.
     with transaction(scope) as db:
         for (job_id,) in db.execute(
             "SELECT id FROM jobs WHERE project_id = %(project)s AND ended_at IS NULL"
         ).fetchall():
             queue.cancel(db, job_id)
-    with transaction(scope) as db:
+    with erasing(scope) as db:
+        for table in reversed(TABLES):
+            db.execute(f"DELETE FROM {table.name} WHERE project_id = %(project)s")
         db.execute("DELETE FROM projects WHERE id = %(project)s")
-        tables = db.execute(
-            """
-            SELECT table_name::text FROM information_schema.columns
-            WHERE table_schema = 'public' AND column_name = 'project_id'
-            """
-        ).fetchall()
-        for (table,) in tables:
-            db.execute(
-                sql.SQL("DELETE FROM {} WHERE project_id = %(project)s").format(
-                    sql.Identifier(table)
-                )
-            )

@@ -3,6 +3,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from sayso_gateway.archives.schemas import ArchivedFile
 from sayso_gateway.exports.schemas import ExportedFile
 from sayso_gateway.imports.schemas import ImportOutcome
 from sayso_gateway.rules.schemas import RulePreview
@@ -35,6 +36,7 @@ class JobResult(Reply):
     preview: RulePreview | None = None
     predictions: PredictedFile | None = None
     export: ExportedFile | None = None
+    archive: ArchivedFile | None = None
     tree_reused: bool | None = Field(None, description="The clustering is a cut of a kept tree.")
 
 

@@ -37,7 +37,9 @@ def load_tree(db: Transaction, tree_id: int) -> Tree:
     file_id = db.value(
         "SELECT file_id FROM trees WHERE project_id = %(project)s AND id = %(id)s", id=tree_id
     )
-    return Tree(**load_arrays(db, file_id))
+    tree = Tree(**load_arrays(db, file_id))
+    tree.check()
+    return tree
 
 
 def add_tree(

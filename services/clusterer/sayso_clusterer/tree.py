@@ -7,6 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from sayso_core.errors import InvalidInputError
+from sayso_core.bounds import check_fit
 
 OTHER = -1  # the bucket for clusters that are too small
 
@@ -31,6 +32,12 @@ class Tree(NamedTuple):
     leaf_of: NDArray[np.int32]  # (families,)
     merges: NDArray[np.int32]  # (merges, 2)
     heights: NDArray[np.float64]  # (merges,), ascending
+
+    def check(self) -> None:
+        """Raise unless every merge is of two leaves that exist."""
+        leaves = self.leaf_of.max(initial=-1) + 1
+        check_fit(self.merges.shape == (len(self.heights), 2) and leaves <= len(self.leaf_of))
+        check_fit(bool(((self.merges >= 0) & (self.merges < leaves)).all()))
 
 
 def cut(

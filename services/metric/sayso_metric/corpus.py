@@ -6,9 +6,11 @@ from dataclasses import replace
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic_core import from_json
 
 from sayso_core import files
+from sayso_core.arrays import Arrays
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
 from sayso_core.examples import HeldOut, Labels, Progress, Scores, no_progress
@@ -23,7 +25,7 @@ from sayso_core.models.training_set import (
     load_training_rows,
     training_labels,
 )
-from sayso_core.models.versions import version_arrays
+from sayso_core.models.versions import ROW_KEYS, version_arrays
 from sayso_core.records.audits import audit_sample, counted_answers
 from sayso_core.records.labels import heirs_of_merged
 from sayso_core.records.utterances import texts_of
@@ -37,10 +39,24 @@ def own_test(scope: Scope, version: Version, progress: Progress) -> Test:
     with transaction(scope, snapshot=True) as db:
         rows = load_training_rows(db, version)
         stored = version_arrays(db, version.version, "held_out")
+        if rows.counts.sum() != version.utterances:
+            learned = version_arrays(db, version.version, "model")[ROW_KEYS]
+            stored = _without_erased(stored, learned, rows.keys)
     held_out = HeldOut(
         stored["rows"], Scores(stored["probabilities"], stored["confidence"], stored["chosen"])
     )
     return _test(scope, version, rows, None, held_out, progress)
+
+
+def _without_erased(held_out: Arrays, before: NDArray[np.int32], now: NDArray[np.int32]) -> Arrays:
+    """The scores of the training rows that are left, given each row's key before and now."""
+    keys = before[held_out["rows"]]
+    left = np.isin(keys, now)
+    if not left.any():
+        raise ConflictError("The utterances that would test this version have been erased.")
+    return {name: array[left] for name, array in held_out.items()} | {
+        "rows": now.searchsorted(keys[left])
+    }
 
 
 def file_test(scope: Scope, version: Version, file: files.StoredFile, progress: Progress) -> Test:

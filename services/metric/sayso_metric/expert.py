@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sayso_core.bounds import check_fit
 from sayso_core.examples import Examples, Floats, Inputs, Mask, Rows
 from sayso_metric.partial_labels import doubtful_rows
 from sayso_metric.ridge import Regression, inverse_factor
@@ -41,6 +42,9 @@ class Expert:
     typed: Mask  # which of them are utterances with a yes
     types: NDArray[np.int32]  # those with a yes in the region; the rest score 0
     weights: Floats  # (rows, types)
+
+    def __post_init__(self) -> None:
+        check_fit(self.weights.shape == (len(self.index), len(self.types)))
 
     def raw(self, inputs: Inputs) -> Raw:
         similarity = self.index.similarity(inputs)

@@ -11,6 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sayso_core.bounds import check_fit
 from sayso_core.examples import Floats, Inputs
 from sayso_metric.grams import Grams, Hashes, Offsets, Shape, grams_of
 
@@ -38,6 +39,9 @@ class Meanings:
 
     codes: Codes  # (n, dimensions)
     scales: Floats  # (n,)
+
+    def __post_init__(self) -> None:
+        check_fit(self.codes.ndim == 2 and self.scales.shape == self.codes.shape[:1])
 
     @classmethod
     def of(cls, vectors: Floats) -> Self:
@@ -89,6 +93,10 @@ class Index:
 
     meanings: Meanings
     wordings: tuple[Postings, ...]  # one for each of SHAPES
+
+    def __post_init__(self) -> None:
+        for postings in self.wordings:
+            check_fit(postings.rows.dtype == np.uint16 and postings.scales.shape == (len(self),))
 
     @classmethod
     def of(cls, inputs: Inputs) -> Self:

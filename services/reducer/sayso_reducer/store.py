@@ -1,4 +1,4 @@
-"""Writing reductions and vectors."""
+"""Writing reductions."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
@@ -60,21 +60,6 @@ def existing_families(db: Transaction, reduction_id: int, keys: Collection[int])
         keys=list(keys),
     )
     return dict(rows.fetchall())
-
-
-def add_vectors(
-    db: Transaction, encoder: str, keys: Sequence[int], vectors: NDArray[np.float32]
-) -> None:
-    db.execute(
-        """
-        INSERT INTO vector_chunks (project_id, id, encoder, keys, vectors)
-        VALUES (%(project)s, %(id)s, %(encoder)s, %(keys)b, %(vectors)b)
-        """,
-        id=db.allocate_ids("vector_chunk")[0],
-        encoder=encoder,
-        keys=np.array(keys, KEY_TYPE).tobytes(),
-        vectors=vectors.astype(STORED_TYPE).tobytes(),
-    )
 
 
 def append(

@@ -12,7 +12,7 @@ from sayso_core.hashing import key_of
 from sayso_core.jobs.attempt import Attempt, Task
 from sayso_core.records.reductions import Reduction, latest_reduction
 from sayso_core.records.rule_sets import stored_rules
-from sayso_core.records.vectors import all_stored_keys
+from sayso_core.records.vectors import add_vectors, all_stored_keys
 from sayso_reducer import loaded, store
 from sayso_reducer.analysis import Reduced
 from sayso_reducer.encoder import REVISION
@@ -86,7 +86,7 @@ def _encode(job: Attempt, texts: list[str]) -> None:
         keys = missing[start : start + VECTORS_A_CHUNK]
         vectors = loaded.encoder().encode([by_key[key] for key in keys])
         with job.writing() as db:
-            store.add_vectors(db, REVISION, keys, vectors)
+            add_vectors(db, REVISION, keys, vectors)
 
 
 def preview_rules(job: Attempt) -> None:

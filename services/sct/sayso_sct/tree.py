@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from sayso_core.bounds import check_fit
 from sayso_core.examples import Floats
 from sayso_sct.coding import Ints, Symbols, encode
 from sayso_sct.growing import Sample, blank_nodes
-from sayso_sct.matching import ANYWHERE, Nodes, find_leaves
+from sayso_sct.matching import ANYWHERE, MAX_ELEMENTS, Nodes, find_leaves
 from sayso_sct.patterns import Question, Structure, Terms, first_structure, places
 from sayso_sct.sentence import TARGET, terms_of
 
@@ -73,11 +74,15 @@ class Tree:
         parent, known = [], []
         pending = [(-1, first_structure(self.has_target))]
         for number, node in enumerate(self.nodes):
+            check_fit(bool(pending))
             above, structure = pending.pop()
             parent.append(above)
             known.append(structure)
             if isinstance(node, Question):
-                pending += (number, structure), (number, node.after_yes(structure))
+                after = node.after_yes(structure)
+                check_fit(_can_ask(node, structure) and len(after) <= MAX_ELEMENTS)
+                pending += (number, structure), (number, after)
+        check_fit(not pending)
         end = list(range(1, len(self.nodes) + 1))
         for number in range(len(self.nodes) - 1, 0, -1):
             end[parent[number]] = max(end[parent[number]], end[number])
@@ -153,6 +158,12 @@ class Tree:
             np.array([label for leaf in leaves for label in leaf.classes], np.int64),
             np.array([count for leaf in leaves for count in leaf.counts], np.int64),
         )
+
+
+def _can_ask(question: Question, known: Structure) -> bool:
+    is_gap = 0 <= question.gap < len(known) and not known[question.gap]
+    is_placed = question.form == ANYWHERE or (0 <= question.form < ANYWHERE and is_gap)
+    return is_placed and bool(question.terms)
 
 
 class Router:
