@@ -25,7 +25,15 @@ MAX_PIECE_BYTES = 32 << 20  # of a row, a blob, the manifest or the zip's direct
 COMPRESSION_LEVEL = 1
 BATCH_BYTES = 2 << 20
 # What zipfile raises for bad bytes. RuntimeError is for encryption and features that it lacks.
-UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
+UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+)
 
 
 class Heading(BaseModel):

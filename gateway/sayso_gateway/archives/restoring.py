@@ -52,7 +52,9 @@ def restore(db: Transaction, reader: Reader, report: Report) -> None:
 def _make_room(db: Transaction) -> None:
     db.execute("SELECT FROM projects WHERE id = %(project)s FOR UPDATE")
     require_empty(db)
-    if db.value("SELECT count(*) > 1 FROM jobs WHERE project_id = %(project)s AND ended_at IS NULL"):
+    if db.value(
+        "SELECT count(*) > 1 FROM jobs WHERE project_id = %(project)s AND ended_at IS NULL"
+    ):
         raise ConflictError("The project has other jobs. Restore the archive into a new one.")
     for table in REPLACED:
         db.execute(f"DELETE FROM {table} WHERE project_id = %(project)s")

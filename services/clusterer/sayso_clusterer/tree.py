@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from sayso_core.errors import InvalidInputError
 from sayso_core.bounds import check_fit
+from sayso_core.errors import InvalidInputError
 
 OTHER = -1  # the bucket for clusters that are too small
 

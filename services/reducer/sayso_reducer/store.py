@@ -1,17 +1,14 @@
 """Writing reductions."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import asdict, replace
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
 from psycopg.types.json import Jsonb
 
 from sayso_core.database import Transaction
 from sayso_core.hashing import key_of
 from sayso_core.records.reductions import Reduction
-from sayso_core.records.vectors import KEY_TYPE, STORED_TYPE
 from sayso_reducer.grouping import Grouping, StageKeys, count_new
 
 KEPT_REDUCTIONS = 2
