@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from sayso_core import forgetting
 from sayso_core.database import Scope
+from sayso_core.monitoring import caches
 from sayso_core.settings import settings
 
 Value = TypeVar("Value")
@@ -24,10 +25,12 @@ class BoundedCache(Generic[Value]):
         self._values: OrderedDict[Key, Value] = OrderedDict()
         self._lock = threading.Lock()
         forgetting.register(self)
+        caches.watch(self.size)
 
     def get(self, key: Key, empty: Value) -> Value:
         """The value for a key, which becomes `empty` if there is none."""
         with self._lock:
+            (caches.HITS if key in self._values else caches.MISSES).inc()
             value = self._values.setdefault(key, empty)
             self._values.move_to_end(key)
             excess = sum(map(self._size_of, self._values.values())) - (
@@ -35,7 +38,12 @@ class BoundedCache(Generic[Value]):
             )
             while excess > 0 and len(self._values) > 1:
                 excess -= self._size_of(self._values.popitem(last=False)[1])
+                caches.EVICTIONS.inc()
             return value
+
+    def size(self) -> int:
+        with self._lock:
+            return sum(map(self._size_of, self._values.values()))
 
     def forget(self, project: int | None) -> None:
         with self._lock:

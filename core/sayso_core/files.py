@@ -67,6 +67,11 @@ def find(db: Transaction, file_id: int) -> StoredFile:
     return file
 
 
+def exists(db: Transaction, file_id: int) -> bool:
+    query = "SELECT id FROM files WHERE project_id = %(project)s AND id = %(id)s"
+    return db.value(query, id=file_id) is not None
+
+
 def load(db: Transaction, file: StoredFile, destination: IO[bytes]) -> None:
     """Write a stored file to `destination`, a chunk at a time, and rewind that."""
     for position in range(file.chunks):

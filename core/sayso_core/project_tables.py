@@ -143,5 +143,5 @@ TABLES = (
     Table("erasures", f"id utterances other_turns conversations versions {_SIGNED}"),
 )
 
-PROJECT_COLUMNS = ("multi_label", "revision")
+PROJECT_COLUMNS = ("multi_label", "revision", "mask_imports", "pseudonym_key")
 """What an archive keeps of the project's own row. Whoever restores it gives it a name."""

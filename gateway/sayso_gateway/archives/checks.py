@@ -126,7 +126,7 @@ def check_project(db: Transaction) -> None:
 
 
 def _check_sizes(db: Transaction) -> None:
-    counters = dict(db.execute(_of("counters", "kind, last_id")).fetchall())
+    counters: dict[str, int] = dict(db.execute(_of("counters", "kind, last_id")).fetchall())
     for kind, place in COUNTED.items():
         table, column = place.split(".")
         strays = _of(table, "", f"AND {column} NOT BETWEEN 1 AND %(last)s")

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import IO, Annotated, Any, Literal
+from uuid import UUID
 
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json
@@ -47,6 +48,8 @@ class ProjectRow(BaseModel):
     name: str
     multi_label: bool
     revision: int = Field(ge=0, le=MAX_ID)
+    mask_imports: bool
+    pseudonym_key: UUID
 
 
 class Manifest(Heading):

@@ -14,16 +14,22 @@ from sayso_gateway.archives.format import Reader, damaged
 from sayso_gateway.archives.packing import Report
 from sayso_gateway.archives.records import REPLACED, require_empty
 from sayso_gateway.archives.upgrades import Row
+from sayso_gateway.projects.records import project_view
 from sayso_gateway.teams.limits import check_stored_utterances
 
 REFUSED_ROW = (psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded)
 
 
 def restore(db: Transaction, reader: Reader, report: Report) -> None:
-    """The archive supplies values alone: tables, columns, team and project are never its to name."""
+    """The archive supplies only values. The team, the project and all names in SQL are ours."""
     tables = reader.tables()
     if tables.keys() - {table.name for table in TABLES}:
         raise damaged("it has a table that no project has")
+    if project_view(db).mask_imports and not reader.manifest.project.mask_imports:
+        raise ConflictError(
+            "The project masks at import, and the archive's text is not masked. "
+            "Restore it into a project that does not."
+        )
     _make_room(db)
     for done, table in enumerate(TABLES):
         try:

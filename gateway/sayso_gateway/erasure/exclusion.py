@@ -8,8 +8,8 @@ from psycopg.errors import LockNotAvailable
 from sayso_core import erasures
 from sayso_core.database import Scope, Transaction, transaction
 from sayso_core.errors import ConflictError, NotFoundError
-from sayso_core.jobs import queue
 from sayso_core.jobs.broker import wake_worker
+from sayso_gateway.erasure.jobs import restart_jobs
 
 PATIENCE = "30s"
 
@@ -30,11 +30,10 @@ def erasing(scope: Scope) -> Iterator[Transaction]:
                 "Wait for it or cancel it, and try again."
             ) from None
         yield db
-        # Last, and with claims held off until the commit: a job may have started just now.
-        db.execute("SELECT pg_advisory_xact_lock(%(lock)s)", lock=queue.CLAIM_LOCK)
-        restarted = db.execute(
-            "UPDATE jobs SET state = 'queued' WHERE project_id = %(project)s AND state = 'running'"
-        ).rowcount
+        restart_jobs(db)
         erasures.announce(db)
-    if restarted:
+        waiting = db.value(
+            "SELECT count(*) FROM jobs WHERE project_id = %(project)s AND state = 'queued'"
+        )
+    if waiting:
         wake_worker()

@@ -8,6 +8,7 @@ from psycopg.types.json import Jsonb
 from sayso_core.database import Transaction
 from sayso_core.errors import InvalidInputError
 from sayso_gateway.erasure.schemas import ErasureRequest
+from sayso_gateway.imports.masking import project_masker
 from sayso_gateway.imports.reading import names
 
 OUTER_SPACE = " \t\r\n\u00a0\u3000"
@@ -35,20 +36,26 @@ class Found:
 
 def find_person(db: Transaction, request: ErasureRequest) -> Found:
     """The rows with any of the ids, and every other turn of their conversations."""
+    wanted = {each: each for each in request.ids}  # by the form in which it may be stored
+    if masker := project_masker(db):
+        wanted |= {masker.pseudonym(each): each for each in request.ids}
     rows = db.execute(
         """
         SELECT id, conversation_id, value
-        FROM utterances,
-            btrim(columns ->> (%(columns)s::jsonb ->> import_id::text), %(space)s) AS value
+        FROM utterances, btrim(
+            CASE WHEN %(by_pseudonym)s THEN split_part(external_id, '#', 1)
+                ELSE columns ->> (%(columns)s::jsonb ->> import_id::text) END,
+            %(space)s
+        ) AS value
         WHERE project_id = %(project)s
             AND (value = ANY(%(ids)s::text[]) OR lower(value) = ANY(%(lowered)s::text[]))
         """,
         columns=Jsonb(_column_by_import(db, request.column)),
         space=OUTER_SPACE,
-        ids=request.ids,
-        lowered=[each.lower() for each in request.ids],
+        by_pseudonym=bool(masker) and not request.column,
+        ids=list(wanted),
+        lowered=[each.lower() for each in wanted],
     ).fetchall()
-    wanted = set(request.ids)
     exact = [row for row in rows if row[2] in wanted]
     turns = db.all(
         Turn,
@@ -62,7 +69,7 @@ def find_person(db: Transaction, request: ErasureRequest) -> Found:
         conversations=list({conversation for _, conversation, _ in exact if conversation}),
     )
     spared = {id_ for id_, _, _ in rows} - {turn.id for turn in turns}
-    return Found(turns, {value for _, _, value in exact}, len(spared))
+    return Found(turns, {wanted[value] for _, _, value in exact}, len(spared))
 
 
 def count_turns(turns: list[Turn]) -> dict[str, int]:

@@ -11,6 +11,7 @@ from sayso_core.records.clusterings import find_clustering
 from sayso_core.records.reductions import latest_reduction
 from sayso_gateway.erasure.exclusion import erasing
 from sayso_gateway.erasure.finding import Found, count_turns, find_person
+from sayso_gateway.erasure.jobs import clear_jobs
 from sayso_gateway.erasure.mentions import find_mentions, replace_mentions
 from sayso_gateway.erasure.phrases import Phrase
 from sayso_gateway.erasure.schemas import Erasure, ErasureOutcome, ErasureRequest
@@ -43,6 +44,7 @@ def erase_person(
         replace_mentions(db, mentions)
         erasure = _record(db, outcome)
         lost = clustering if latest_reduction(db) and find_clustering(db) != clustering else None
+        clear_jobs(db)
     job = queue.submit(scope, "cluster", lost.settings.model_dump()) if lost else None
     return outcome.model_copy(update={"id": erasure, "job": job})
 
@@ -70,9 +72,7 @@ def _survey(
     db: Transaction, author: str, request: ErasureRequest, found: Found
 ) -> tuple[ErasureOutcome, set[Phrase]]:
     mentions = find_mentions(db, found)
-    expiring = db.value(
-        "SELECT count(expires_at) FROM files WHERE project_id = %(project)s",
-    )
+    expiring = db.value("SELECT count(expires_at) FROM files WHERE project_id = %(project)s")
     outcome = ErasureOutcome(
         id=None,
         **count_turns(found.turns),

@@ -36,7 +36,7 @@ class Phrases:
         """Phrases that overlap are replaced as one, by what stands for the first."""
         matches = list(self._matches(words_of(text)))
         spans = [word.span() for word in _WORD.finditer(text)] if matches else []
-        parts, done = [], 0
+        parts, done = list[str](), 0
         for at, phrase in matches:
             start, end = spans[at][0], spans[at + len(phrase) - 1][1]
             if start >= done:

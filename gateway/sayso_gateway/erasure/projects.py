@@ -4,6 +4,7 @@ from sayso_core.database import Scope, transaction
 from sayso_core.jobs import queue
 from sayso_core.project_tables import TABLES
 from sayso_gateway.erasure.exclusion import erasing
+from sayso_gateway.erasure.jobs import restart_jobs
 
 
 def erase_project(scope: Scope) -> None:
@@ -17,4 +18,5 @@ def erase_project(scope: Scope) -> None:
     with erasing(scope) as db:
         for table in reversed(TABLES):
             db.execute(f"DELETE FROM {table.name} WHERE project_id = %(project)s")
+        restart_jobs(db)  # for its lock: a claim takes that before the row of a job
         db.execute("DELETE FROM projects WHERE id = %(project)s")

@@ -6,58 +6,16 @@ from collections.abc import Callable
 from psycopg.types.json import Jsonb
 
 from sayso_core.database import Transaction
-from sayso_core.jobs import queue
 from sayso_core.project_tables import TABLES
 from sayso_core.records.utterances import texts_of
 from sayso_gateway.erasure.families import drop_clusterings, mend_families
 from sayso_gateway.erasure.finding import Found, count_turns
 from sayso_gateway.erasure.phrases import words_of
 
-# Their arguments are settings and ids. Any other job holds or reads what its user sent.
-RESTARTED_JOBS = (
-    "reduce",
-    "cluster",
-    "train-metric",
-    "train-sct",
-    "evaluate",
-    "export",
-    "archive",
-    "discover",
-    "draft-guide",
-)
-
 
 def _drop_expiring_files(db: Transaction, _: Found) -> None:
     """Uploads and downloads are packed in many ways, and any could hold the text."""
     db.execute("DELETE FROM files WHERE project_id = %(project)s AND expires_at IS NOT NULL")
-
-
-def _clear_jobs(db: Transaction, _: Found) -> None:
-    """An ended job keeps only the numbers of its result, which later jobs may be waiting for."""
-    db.execute(
-        """
-        UPDATE jobs SET error = 'An erasure removed the reason why this job failed.'
-        WHERE project_id = %(project)s AND state = 'failed'
-        """
-    )
-    db.execute(
-        """
-        UPDATE jobs SET state = 'cancelled', ended_at = now(),
-            error = 'An erasure removed what this job was given. Send it again.'
-        WHERE project_id = %(project)s AND ended_at IS NULL AND kind <> ALL(%(restarted)s)
-        """,
-        restarted=list(RESTARTED_JOBS),
-    )
-    queue.end_dependants(db)
-    db.execute(
-        """
-        UPDATE jobs SET arguments = '{}', progress = NULL, result = (
-            SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each(result)
-            WHERE jsonb_typeof(value) IN ('number', 'boolean')
-        )
-        WHERE project_id = %(project)s AND ended_at IS NOT NULL
-        """
-    )
 
 
 def _mend_tests(db: Transaction, found: Found) -> None:
@@ -149,7 +107,9 @@ def _delete_utterances(db: Transaction, found: Found) -> None:
     del own["members"]  # its key leads with the reduction, so that step has dealt with it
     for table, column in (own | {"utterances": "id"}).items():
         db.execute(
-            f"DELETE FROM {table} WHERE project_id = %(project)s AND {column} = ANY(%(ids)b::int[])",
+            f"""
+            DELETE FROM {table} WHERE project_id = %(project)s AND {column} = ANY(%(ids)b::int[])
+            """,
             ids=found.ids,
         )
     for import_id in {turn.import_id for turn in found.turns}:
@@ -170,7 +130,6 @@ def _delete_utterances(db: Transaction, found: Found) -> None:
 
 
 STEPS: dict[Callable[[Transaction, Found], None], str] = {
-    _clear_jobs: "jobs",
     _drop_expiring_files: "files file_chunks",
     drop_clusterings: "trees clusterings clusters",
     mend_families: "reductions families members vector_chunks",

@@ -63,6 +63,14 @@ def holding_versions(db: Transaction, versions: Collection[int]) -> list[Holding
     )
 
 
+def erased_but_held(db: Transaction) -> list[HoldingVersion]:
+    """The versions that hold something of any past erasure."""
+    rows = db.execute(
+        "SELECT DISTINCT unnest(versions) FROM erasures WHERE project_id = %(project)s"
+    )
+    return holding_versions(db, [version for (version,) in rows])
+
+
 def delete_version(scope: Scope, version: int) -> None:
     with erasing(scope) as db:
         # Locked first, so that a promotion of it has either committed or will fail.
