@@ -68,7 +68,9 @@ def edited(archive, tmp_path):
         change(members := members_of(archive))
         tables = {name: rows for name, rows in members.items() if isinstance(rows, list)}
         manifest = members.pop("manifest") | {"rows": {t: len(rows) for t, rows in tables.items()}}
-        with zipfile.ZipFile(path := tmp_path / "edited.sayso", "w", zipfile.ZIP_DEFLATED) as packed:
+        with zipfile.ZipFile(
+            path := tmp_path / "edited.sayso", "w", zipfile.ZIP_DEFLATED
+        ) as packed:
             packed.writestr("manifest.json", json.dumps(manifest))
             for name, content in members.items():
                 if name in tables:
@@ -219,7 +221,9 @@ EDITS = {
     "impossible rules": setting("rule_sets", rules={"fillers": 7}),
     "do not form a taxonomy": setting("types", parent_id=1),
     "no vector": lambda m: m["families"][0].update(vector_key=1),
-    "a part of it is missing": lambda m: m["file_chunks"][1].update(data=m["file_chunks"][0]["data"]),
+    "a part of it is missing": lambda m: m["file_chunks"][1].update(
+        data=m["file_chunks"][0]["data"]
+    ),
     "not plain arrays": lambda m: with_arrays(
         m, model_file(m, 1), lambda arrays: arrays.update(format=np.array([{}]))
     ),
@@ -264,7 +268,9 @@ def test_arrays_that_would_lead_a_kernel_astray_are_refused_when_they_are_loaded
 
 def read_through(content):
     reader = archive_format.Reader(io.BytesIO(content))
-    tables = {name: [row for rows in each for row in rows] for name, each in reader.tables().items()}
+    tables = {
+        name: [row for rows in each for row in rows] for name, each in reader.tables().items()
+    }
     blobs = [
         reader.blob(row[column])
         for table in TABLES

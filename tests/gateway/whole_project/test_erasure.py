@@ -246,8 +246,9 @@ def running(scope, kind):
     with transaction(scope) as db:
         job = db.value(
             """
-            INSERT INTO jobs (team_id, project_id, kind, arguments, after, state, attempt, lease_until)
-            VALUES (
+            INSERT INTO jobs (
+                team_id, project_id, kind, arguments, after, state, attempt, lease_until
+            ) VALUES (
                 %(team)s, %(project)s, %(kind)s, '{"format": "csv"}', '{}', 'running', 1, 'infinity'
             ) RETURNING id
             """,
