@@ -1,6 +1,7 @@
 """A project's name and kind of labels, its archive, and erasure."""
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
 
 from sayso_core import files
 from sayso_core.database import Scope, transaction
@@ -23,8 +24,15 @@ router = APIRouter()
 
 @router.get("/projects/{project}/settings")
 def settings_page(
-    request: Request, scope: InProject, caller: SignedIn, cursor: Cursor = "0"
+    request: Request,
+    scope: InProject,
+    caller: SignedIn,
+    cursor: Cursor = "0",
+    restoring: bool = False,
 ) -> Response:
+    job = latest_job(scope, "restore")
+    if restoring and job and job.state == "succeeded":
+        return RedirectResponse(f"/projects/{scope.project}", 303)
     if not caller.may(Permission.ADMINISTER):
         return render_screen(request, scope, "settings", is_admin=False)
     with transaction(scope, snapshot=True) as db:
@@ -42,7 +50,7 @@ def settings_page(
         holdings=HOLDINGS,
         takes_archive=takes_archive,
         archiving=_archiving(scope),
-        restoring=latest_job(scope, "restore"),
+        restoring=job,
     )
 
 

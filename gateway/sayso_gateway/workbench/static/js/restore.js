@@ -16,7 +16,7 @@ export async function restore(api, file, { fresh = false } = {}) {
       meter.value = Math.min(1, (start + PART_BYTES) / (file.size || 1));
     }
     await call("POST", `${api}/restore`, { uploads });
-    location.assign(`${api.slice("/v1".length)}/settings`);
+    location.assign(`${api.slice("/v1".length)}/settings?restoring=true`);
   } catch (error) {
     if (fresh) await call("DELETE", api).catch(() => {});
     throw error;
