@@ -119,7 +119,7 @@ TABLES = (
         written="note",
     ),
     Table("guide_notes", "type_id rival_id id hidden replaces author", written="text"),
-    Table("guide_choices", "utterance_id shown near_miss_of author", written="note"),
+    Table("guide_choices", "utterance_id shown near_miss_of settled_in author", written="note"),
     Table(
         "batches",
         f"id state overlap overlap_share clones mask lease_seconds {_SIGNED}",
@@ -132,12 +132,12 @@ TABLES = (
     ),
     Table(
         "discoveries",
-        "id version imports earlier_imports utterances uncovered earlier_utterances"
-        f" earlier_uncovered_share trends {_SIGNED}",
+        "id version imports earlier_imports utterances declined uncovered earlier_utterances"
+        f" earlier_declined_share trends {_SIGNED}",
     ),
     Table(
         "discovery_groups",
-        "id discovery_id small_talk nearest_type_id",
+        "id discovery_id small_talk declined_share nearest_type_id",
         derived="name utterance_ids example_ids",
     ),
     Table("erasures", f"id utterances other_turns conversations versions {_SIGNED}"),
