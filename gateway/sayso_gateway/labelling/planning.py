@@ -18,6 +18,8 @@ Ids = NDArray[np.int32]
 
 def plan(db: Transaction, new: BatchSettings, within: list[Collection[int]], author: str) -> int:
     """Draw from the utterances that are in all of `within`. Returns the batch's id."""
+    # No erasure may come between drawing an utterance and seating it.
+    db.execute("SELECT FROM projects WHERE id = %(project)s FOR KEY SHARE")
     guide = content.latest(db)
     if guide is None:
         raise ConflictError("Publish the guide first: labellers choose among its types.")
