@@ -2,7 +2,10 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Generic, TypeVar
+
+from sayso_core.errors import SaysoError
 
 Value = TypeVar("Value")
 
@@ -20,3 +23,13 @@ class Lazy(Generic[Value]):
             if self.value is None:
                 self.value = self._make()
             return self.value
+
+    def start(self) -> None:
+        """Begin to make it in the background. A failure is left for the next caller to meet."""
+
+        def make() -> None:
+            with suppress(SaysoError):
+                self()
+
+        if self.value is None:
+            threading.Thread(target=make, name="lazy", daemon=True).start()

@@ -70,7 +70,7 @@ def _caught_up(db: Transaction, held: View | None) -> View:
     )
     labels = LabelState(
         corpus.family_of,
-        corpus.families.sizes,
+        corpus.sizes,
         revision,
         multi_label,
         types,

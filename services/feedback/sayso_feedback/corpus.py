@@ -9,9 +9,10 @@ from sayso_core.database import Scope, Transaction, transaction
 from sayso_core.errors import ConflictError, InvalidInputError, NotFoundError
 from sayso_core.lazy import Lazy
 from sayso_core.models.reading import Reader
+from sayso_core.neighbours import Vectors
 from sayso_core.records.clusterings import clusters_of, find_clustering, stored_clustering
 from sayso_core.records.columns import integer_columns
-from sayso_core.records.reductions import Reduction, load_families, load_members
+from sayso_core.records.reductions import Families, Reduction, load_families, load_members
 from sayso_core.records.vectors import load_vectors
 from sayso_core.rpc import stubs
 from sayso_core.v1.clusterer_pb2 import GroupRequest
@@ -30,10 +31,9 @@ class Corpus:
     def __init__(self, db: Transaction, reduction: Reduction) -> None:
         self.scope: Scope = db.scope
         self.reduction = reduction
-        self.families = load_families(db, reduction.id)
         self.members = load_members(db, reduction)
-        self.family_of: Rows = np.searchsorted(self.families.ids, self.members.family_ids)
-        self.vectors = load_vectors(db, reduction.encoder, self.families.vector_keys)
+        self._family_ids, _, self.family_of, self.sizes = np.unique_all(self.members.family_ids)
+        self.contents = Lazy(self._load_contents)
         self.space = Lazy(lambda: Space(self.vectors, self.families.terms, self.families.sizes))
         self.texts = Lazy(self._load_texts)
         self.index = Lazy(
@@ -44,6 +44,14 @@ class Corpus:
         self.with_column = lru_cache(KEPT_FILTERS)(self._with_column)
         self.cluster_of = lru_cache(1)(self._cluster_of)
         self._groups_from = lru_cache(1)(self._ask_for_groups)
+
+    @property
+    def families(self) -> Families:
+        return self.contents()[0]
+
+    @property
+    def vectors(self) -> Vectors:
+        return self.contents()[1]
 
     def query(self, text: str, mode: str, min_similarity: float = 0) -> Query:
         """Analyse and encode a text as this reduction's utterances were."""
@@ -64,7 +72,7 @@ class Corpus:
             )
             if families is None:
                 raise NotFoundError(f"The project has no cluster {cluster}, or no longer has it.")
-            if self.families.ids[0] <= families[0]:
+            if self._family_ids[0] <= families[0]:
                 return np.isin(self.members.family_ids, families)
             [utterances] = integer_columns(
                 db,
@@ -97,7 +105,8 @@ class Corpus:
     def _cluster_of(self, clustering_id: int) -> Rows:
         """Each utterance's cluster, or 0 if it came later. The clustering may be of any age."""
         with transaction(self.scope, snapshot=True) as db:
-            members = load_members(db, stored_clustering(db, clustering_id).reduction)
+            clustered = stored_clustering(db, clustering_id).reduction
+            members = self.members if clustered == self.reduction else load_members(db, clustered)
             clusters = clusters_of(db, clustering_id, members.family_ids)
         # Every reduction holds the customers' utterances from the first, in the same order.
         cluster_of = np.zeros(len(self.family_of), np.intp)
@@ -117,6 +126,16 @@ class Corpus:
 
     def _group(self, cluster: int | None, name: str, small_talk: bool, ids: Sequence[int]) -> Group:
         return Group(cluster, name, small_talk, np.searchsorted(self.families.ids, list(ids)))
+
+    def _load_contents(self) -> tuple[Families, Vectors]:
+        """Utterances may have been appended since the members were read, and are left out."""
+        with transaction(self.scope, snapshot=True) as db:
+            stored, count = load_families(db, self.reduction.id), len(self._family_ids)
+            if not np.array_equal(stored.ids[:count], self._family_ids):
+                raise ConflictError("The project's families have just changed. Ask again.")
+            ids, _, keys, texts, terms = (column[:count] for column in stored)
+            families = Families._make([ids, self.sizes, keys, texts, terms])
+            return families, load_vectors(db, self.reduction.encoder, families.vector_keys)
 
     def _load_texts(self) -> list[str]:
         with transaction(self.scope) as db:
