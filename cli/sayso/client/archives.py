@@ -15,7 +15,7 @@ class ArchiveCalls(ProjectCalls):
         """Write the whole project, unmasked, as one file."""
         made = self._transport.run("POST", f"{self._path}/archives").archive
         assert made
-        self._transport.download(f"{self._path}/archives/{made.download}", Path(out))
+        self._transport.download(f"{self._path}/archives/{made.id}", Path(out))
         return made
 
     def restore(self, archive: str | PathLike[str]) -> None:

@@ -11,10 +11,10 @@ FILE_NAME = f"project{SUFFIX}"
 REPLACED = ("counters", "files", "file_chunks", "rule_sets")
 
 
-def find_archive(db: Transaction, download: int) -> files.StoredFile:
-    file = files.find(db, download)
+def find_archive(db: Transaction, archive: int) -> files.StoredFile:
+    file = files.find(db, archive)
     if file.name != FILE_NAME:
-        raise NotFoundError(f"The project has no archive {download}.")
+        raise NotFoundError(f"The project has no archive {archive}.")
     return file
 
 

@@ -19,10 +19,10 @@ def start_archive(scope: Administering) -> Job:
     return job_view(scope, queue.submit(scope, "archive"))
 
 
-@router.get("/archives/{download}", response_class=StreamingResponse)
-def download_archive(scope: Administering, download: PathId) -> Response:
+@router.get("/archives/{archive}", response_class=StreamingResponse)
+def download_archive(scope: Administering, archive: PathId) -> Response:
     with transaction(scope) as db:
-        file = find_archive(db, download)
+        file = find_archive(db, archive)
     headers = {"Content-Length": str(file.size), "Content-Disposition": "attachment"}
     return StreamingResponse(
         files.chunks_of(scope, file), headers=headers, media_type="application/zip"

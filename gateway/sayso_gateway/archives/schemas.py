@@ -9,7 +9,8 @@ PART_BYTES = 64 << 20
 
 
 class ArchivedFile(Reply):
-    download: int = Field(description="For `GET .../archives/{download}`, for a day.")
+    # Not `download`, which would let every viewer fetch it from `.../downloads`.
+    id: int = Field(description="For `GET .../archives/{archive}`, for a day.")
     size: int = Field(description="In bytes.")
     utterances: int = Field(description="With the turns of agents and bots.")
     changes: int

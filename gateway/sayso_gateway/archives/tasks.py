@@ -22,7 +22,7 @@ def archive_project(job: Attempt) -> None:
         with job.finishing() as db:
             saved = files.save(db, FILE_NAME, content, lifetime=LIFETIME)
             job.result["archive"] = ArchivedFile(
-                download=saved.id,
+                id=saved.id,
                 size=saved.size,
                 **{table: rows[table] for table in ("utterances", "changes", "model_versions")},
             ).model_dump()

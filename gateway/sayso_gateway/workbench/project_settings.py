@@ -61,4 +61,4 @@ def _archiving(scope: Scope) -> Job | None:
         return job
     made = job.result.archive
     with transaction(scope) as db:
-        return job if made and files.exists(db, made.download) else None
+        return job if made and files.exists(db, made.id) else None

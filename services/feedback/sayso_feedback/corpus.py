@@ -146,7 +146,10 @@ class Corpus:
                 """,
                 last=self.reduction.last_utterance_id,
             )
-            return [text for (text,) in rows]
+            texts = [text for (text,) in rows]
+        if len(texts) != self.reduction.utterances:
+            raise ConflictError("Some utterances have just been erased. Ask again.")
+        return texts
 
     def _with_column(self, name: str, values: tuple[str, ...]) -> Mask:
         """The utterances whose imported column has any of these values."""

@@ -181,7 +181,12 @@ def test_a_project_with_nothing_in_it_moves_too(client, tmp_path):
     assert client.restore_project("copy", tmp_path / "leer.sayso").details().language == "de"
 
 
-def test_work_is_never_overwritten(project, archive, http):
+def test_an_archive_is_not_among_the_downloads_that_viewers_get(project, http, tmp_path):
+    made = project.archive(tmp_path / "calls.sayso")
+    assert http.get(f"/v1/projects/{project.id}/downloads/{made.id}").status_code == 404
+
+
+def test_work_is_never_overwritten(project, archive):
     project.create_type("mine")
     with pytest.raises(ConflictError, match="not empty"):
         project.restore(archive)

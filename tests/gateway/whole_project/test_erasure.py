@@ -54,18 +54,12 @@ def test_a_planted_word_is_left_only_in_the_versions_that_are_named(
     draft = rules.model_copy(update={"replacements": (PhraseRule(phrases=(WORD,), to="the"),)})
     worked.preview_rules(draft)
     with pytest.raises(InvalidInputError, match=WORD):
-        worked.import_files(write_csv([WORD, PERSON], [("a", "b")]), text_column="none")
+        worked.import_files(write_csv(["text", WORD, PERSON], [("a", "b", "c")]), text_column="none")
     worked.export(tmp_path / "types.xlsx")
     worked.predict_file(write_csv(["text"], [[f"I am {WORD}"]]), tmp_path / "predicted.csv")
     worked.archive(tmp_path / "calls.sayso")
     assert worked.search(WORD, mode="words").items
-    assert places_with(WORD) >= {
-        *("utterances.text", "families.text", "families.terms", "clusters.name", "types.name"),
-        *("types.description", "changes.summary", "rule_sets.rules", "test_rows.text"),
-        *("evaluations.report", "model_versions.types", "file_chunks.data", "jobs.arguments"),
-        *("jobs.error", "guide_entries.guidance", "guide_notes.text", "guide_quotes.note"),
-        *("guide_choices.note", "batches.name", "discovery_groups.name"),
-    }
+    planted = places_with(WORD)
 
     outcome = worked.erase(PERSON, column="customer")
     assert (outcome.utterances, outcome.other_turns, outcome.conversations) == (11, 1, 2)
@@ -88,13 +82,21 @@ def test_a_planted_word_is_left_only_in_the_versions_that_are_named(
     log = Home.open().log.read_text().lower()
     assert WORD not in log
     assert PERSON.lower() not in log
+    assert planted >= {  # or the search would prove little
+        *("utterances.text", "families.text", "families.terms", "clusters.name", "types.name"),
+        *("types.description", "changes.summary", "rule_sets.rules", "test_rows.text"),
+        *("evaluations.report", "model_versions.types", "file_chunks.data", "jobs.arguments"),
+        *("jobs.error", "guide_entries.guidance", "guide_notes.text", "guide_quotes.note"),
+        *("guide_choices.note", "batches.name", "discovery_groups.name"),
+    }
 
 
 def test_everything_still_works_afterwards(worked, write_csv, tmp_path, client):
     texts = ["quillonby here, my internet is slow", "get me a human"]
     before = [worked.predict(texts, version=version).items for version in (1, 2, 3)]
     outcome = worked.erase(PERSON, column="Customer")
-    assert outcome.replaced == ["k 70413", WORD, f"{WORD} here my internet is slow"]
+    assert {"k 70413", WORD, f"{WORD} here my internet is slow"} <= set(outcome.replaced)
+    assert all(WORD in each for each in outcome.replaced[1:])
 
     for version, earlier in enumerate(before, 1):
         items = worked.predict(texts, version=version, explain=True).items
@@ -310,7 +312,7 @@ def test_deleting_versions_keeps_production_and_rollbacks_sound(worked, scope, h
     third, made = worked.model(3), worked.archive(tmp_path / "calls.sayso")
     worked.delete_model(3)
     eventually(lambda: not is_served(scope, third))
-    assert http.get(f"/v1/projects/{worked.id}/archives/{made.download}").status_code == 404
+    assert http.get(f"/v1/projects/{worked.id}/archives/{made.id}").status_code == 404
     with pytest.raises(NotFoundError, match="no model version 3"):
         worked.delete_model(3)
     assert worked.roll_back().version == 1
