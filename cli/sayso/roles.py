@@ -22,7 +22,6 @@ TASK_MODULES = (
     "sayso_gateway.exports.tasks",
     "sayso_gateway.evaluations.tasks",
     "sayso_gateway.archives.tasks",
-    "sayso_gateway.erasure.tasks",
     "sayso_gateway.guides.tasks",
     "sayso_metric.tasks",
     "sayso_sct.tasks",

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import httpx2 as httpx
 import psycopg
@@ -270,13 +271,12 @@ def test_sigterm_makes_a_worker_hand_its_job_back(sayso, http, project):
     gateway, worker = sayso.process("gateway"), sayso.process("worker")
     worker.terminate()
     http.post(f"/v1/projects/{project.id}/models", json={})
-    ready = {"kind": "train-metric", "state": "ready"}
-    assert total(gateway, "sayso_jobs", **ready) == 1  # seen with no worker left
+    assert total(gateway, "sayso_jobs", state="ready") == 1  # seen with no worker left
     with locked(sayso, "labels") as await_reader:
         worker.start(wait=False)
         await_reader()
         assert worker.terminate() == 0
-        assert total(gateway, "sayso_jobs", **ready) == 1
+        assert total(gateway, "sayso_jobs", kind="train-metric", state="ready") == 1
     worker.start()
     logged(worker, kind="train-metric", attempt=2, outcome="succeeded")
     assert total(worker, "sayso_job_retries_total", kind="train-metric") == 1
@@ -285,9 +285,11 @@ def test_sigterm_makes_a_worker_hand_its_job_back(sayso, http, project):
 @pytest.mark.parametrize("role", ["feedback", "gateway"])
 def test_sigterm_makes_a_role_not_ready_and_lets_its_request_finish(sayso, http, project, role):
     process = sayso.process(role)
+    search = partial(http.get, f"/v1/projects/{project.id}/search?q=card")
+    wait_until(lambda: search().is_success, "the gateway to find the service that was restarted")
     with ThreadPoolExecutor() as pool:
         with locked(sayso, "reductions") as await_reader:
-            reply = pool.submit(http.get, f"/v1/projects/{project.id}/search?q=card")
+            reply = pool.submit(search)
             await_reader()
             process.terminate(wait=False)
             wait_until(lambda: status_of(process.metrics_address, "/readyz") == 503, "not ready")
