@@ -48,3 +48,8 @@ def test_groups_are_numbered_by_volume_and_none_is_too_small(size):
     volumes = np.bincount(groups[groups != OTHER], counts[groups != OTHER]).tolist()
     assert volumes == sorted(volumes, reverse=True)
     assert all(volume >= MIN_UTTERANCES for volume in volumes)
+
+
+def test_a_few_sentences_on_one_new_subject_are_one_group():
+    groups = grouped(np.random.default_rng(0), np.full(8, KNOWN), np.full(8, 0.1))
+    assert groups.tolist() == [0] * 8

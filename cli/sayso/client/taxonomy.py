@@ -18,7 +18,7 @@ from sayso_gateway.labels.schemas import Offer, Selection
 from sayso_gateway.taxonomy.schemas import CreatedType, Division, Type
 
 Selected = Sequence[int] | Selection | dict[str, Any]
-"""Family ids, or any of `utterances`, `families`, `clusters`, `search` and `except_families`."""
+"""Family ids, or any of the fields of `Selection`, such as `clusters`, `groups` and `search`."""
 
 
 class TaxonomyCalls(ProjectCalls):

@@ -107,8 +107,8 @@ class Traffic:
         vectors = self.corpus.vectors if self.same_vectors else None
         columns = {each.id: column for column, each in enumerate(version.types)}
         confidence, best, routed = list[float](), list[int](), list[list[int]]()
-        for reply in calling.predict(
-            self.scope, version.version, version.settings, texts, vectors=vectors
+        for reply in calling.predict(  # asked for scores, a tree does not work out its reasons
+            self.scope, version.version, version.settings, texts, scores=True, vectors=vectors
         ):
             for answer in reply.predictions:
                 choices = [columns[each.type] for each in answer.choices]

@@ -13,6 +13,7 @@ DSTC11 banking turns.
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
 
 from sayso_clusterer.tree import OTHER, Tree, cut, members_of
 from sayso_core.examples import BLOCK_CELLS, Floats, Mask
@@ -22,6 +23,10 @@ from sayso_core.neighbours import Rows, Vectors, group_sums, serial_blas, unit_r
 # a known one, and joined somewhat below the height of whole intents, to keep the groups pure.
 JUDGED_HEIGHT = 0.1
 JOINED_HEIGHT = 0.8
+# Those heights are relative to the traffic, and would divide a few sentences on a single subject.
+# So few are linked by their mean cosine distance instead.
+FEW_FAMILIES = 40
+FEW_DISTANCES = (0.5, 0.7)
 MIN_FAMILIES = 3  # of a cluster, to be judged as a whole
 MIN_UTTERANCES = 3  # of a group
 NEAREST = 3  # learned rows, whose mean cosine says how near a cluster is to what is known
@@ -45,8 +50,8 @@ def uncovered_groups(
     threshold. `learned` has the unit vectors of training rows. The declined families of a known
     intent make a group of their own, apart from any new intent beside them.
     """
-    fine, joined = (cut(tree, counts, height=h, min_size=1) for h in (JUDGED_HEIGHT, JOINED_HEIGHT))
-    # Clusters too small to judge are pooled with their neighbours. Light traffic has few others.
+    fine, joined = _levels(tree, vectors, counts)
+    # Clusters too small to judge are pooled with their neighbours.
     pooled = np.where(np.bincount(fine)[fine] < MIN_FAMILIES, -1 - joined, fine)
     clusters = np.unique_inverse(pooled).inverse_indices.astype(np.int32)
     new = _new_families(clusters, vectors, margins, declined, learned)
@@ -57,6 +62,14 @@ def uncovered_groups(
     groups = np.full(len(vectors), OTHER, np.int32)
     groups[rows] = np.where(sizes >= MIN_UTTERANCES, ranks, OTHER)[group_of]
     return groups
+
+
+def _levels(tree: Tree, vectors: Vectors, counts: NDArray[np.integer]) -> list[NDArray[np.int32]]:
+    """Each family's cluster where clusters are judged, and where they are joined."""
+    if 1 < len(vectors) < FEW_FAMILIES:
+        merges = linkage(vectors, "average", "cosine")
+        return [fcluster(merges, distance, "distance") - 1 for distance in FEW_DISTANCES]
+    return [cut(tree, counts, height=each, min_size=1) for each in (JUDGED_HEIGHT, JOINED_HEIGHT)]
 
 
 def _new_families(
