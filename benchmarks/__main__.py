@@ -22,6 +22,7 @@ NAMES = [
     "workbench",
     "labellers",
     "export",
+    "archives",
     "new_intents",
     "faults",
     "load",
