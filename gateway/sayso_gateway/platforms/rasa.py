@@ -23,7 +23,7 @@ from sayso_gateway.platforms.bot import (
 from sayso_gateway.platforms.documents import ITEMS_A_WRITE, Shape, Yaml, read_json, read_yaml
 
 NONE_INTENT = "nlu_fallback"
-NLU_KEY = re.compile(r"""(?m)^ {0,4}["']?nlu["']? *:[ \t]*(?:[#\[&].*)?\r?$""")
+NLU_KEY = re.compile(r"""(?m)^ {0,4}(["']?)nlu\1 *:[ \t]*(?:[#\[&].*)?\r?$""")
 
 # [text](entity), [text](entity:value), [text]{...} and [text][{...}, ...]. Bounded, so that a
 # line of brackets takes linear time.

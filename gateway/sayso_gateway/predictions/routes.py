@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-
 from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
@@ -66,16 +64,9 @@ def download(scope: InProject, download: PathId) -> Response:
         )
     if not is_made:
         raise NotFoundError(f"The project has no download {download}.")
-
-    def chunks() -> Iterator[bytes]:
-        for position in range(file.chunks):
-            with transaction(scope) as db:
-                chunk = files.chunk_of(db, file, position)
-            yield chunk
-
     headers = {
         "Content-Length": str(file.size),
         "Content-Disposition": f'attachment; filename="{file.name}"',
     }
     media_type = MEDIA_TYPES.get(file.name.rpartition(".")[2], "application/octet-stream")
-    return StreamingResponse(chunks(), headers=headers, media_type=media_type)
+    return StreamingResponse(files.chunks_of(scope, file), headers=headers, media_type=media_type)

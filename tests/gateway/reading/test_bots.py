@@ -205,11 +205,12 @@ def test_watson_s_csv_is_known_by_its_examples_being_together(read, above, betwe
         "I lost my card,web\nwhere is my money,phone\nthe app is down,web\n",
         "I lost my card,u1\nI lost it again,u1\nthe app is down,u2\n",
         "I lost my card,en\nI lost it again,en\n",
+        'text\n"my file says\nnlu:\nand no more"\n',
         "text,channel\nI lost my card,web\nI lost it again,web\n",
         '[{"text": "I lost my card", "intent": "guess", "entities": [], "score": 0.4}]',
         '{"text": "hi", "intents": [], "dialog_nodes": []}\n{"text": "bye"}\n',
     ],
-    ids=["channels", "callers", "one value", "header", "log", "log in lines"],
+    ids=["channels", "callers", "one value", "quoted YAML", "header", "log", "log in lines"],
 )
 def test_a_log_is_not_taken_for_a_bot(read, content):
     result = read(content)

@@ -27,6 +27,7 @@ from sayso_gateway.wire import MAX_NAME_LENGTH
 _SNIFFED_LINES = 500
 _MAX_TITLE_LINES = 10
 _JSON_LINES = re.compile(r"\}\s*\n\s*\{")
+_YAML_START = re.compile(r"""(?:\s++|[#%].*+|---)*+(["']?)\w++\1 *:(?:\s|$)""")
 _RASA_KEY = re.compile(r"(?m)^(?:version|intents|stories|rules|responses|pipeline|policies):")
 _RASA_DATA = re.compile(r"(?:^|/)data/")
 _PACKAGED = re.compile(r"(?i)(?:^|/)(?:intents|entities|entityTypes|flows)/")
@@ -41,13 +42,13 @@ def platform_of(head: str, name: str, options: ImportOptions) -> str | None:
     """The platform whose file starts with this text, if any."""
     if options.format:
         return None if options.format == "table" else options.format
-    opener = head.lstrip()[:1]
     is_yaml = name.lower().removesuffix(".gz").endswith((".yml", ".yaml"))
-    if opener not in "{[" and (rasa.NLU_KEY.search(head) or (is_yaml and _RASA_KEY.search(head))):
+    has_rasa_key = rasa.NLU_KEY.search(head) or (is_yaml and _RASA_KEY.search(head))
+    if has_rasa_key and _YAML_START.match(head):
         return "rasa"
     if options.describes_table:
         return None
-    if opener == "{" and not _JSON_LINES.search(head):
+    if head.lstrip()[:1] == "{" and not _JSON_LINES.search(head):
         if clu.PROJECT_KEY.search(head):
             return "clu"
         if watson.WORKSPACE_KEYS.search(head) and watson.INTENT_KEY.search(head):
