@@ -135,7 +135,8 @@ def _check_sizes(db: Transaction) -> None:
     reduced = db.value(_of("reductions", "coalesce(max(last_utterance_id), 0)"))
     if not reduced <= counters.get("utterance", 0) <= MAX_UTTERANCE_ID:
         raise damaged("an id in utterances is out of range")
-    odd = f"AND (length(text) > {MAX_TEXT_LENGTH} OR jsonb_typeof(columns) <> 'object')"
+    longest = 2 * MAX_TEXT_LENGTH  # masking can lengthen a text
+    odd = f"AND (length(text) > {longest} OR jsonb_typeof(columns) <> 'object')"
     if db.value(f"SELECT EXISTS ({_of('utterances', '', odd)})"):
         raise damaged("an utterance is one that no import would give")
 

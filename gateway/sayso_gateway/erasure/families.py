@@ -17,14 +17,20 @@ from sayso_core.records.vectors import (
 from sayso_gateway.erasure.finding import Found
 
 OF_FAMILIES = "members WHERE project_id = %(project)s AND family_id = ANY(%(families)b::int[])"
+OUTDATED = """
+    reductions WHERE project_id = %(project)s AND last_utterance_id >= %(first)s::int
+        AND id < (SELECT max(id) FROM reductions WHERE project_id = %(project)s)
+"""
+"""The earlier reductions that hold an erased utterance."""
 
 
 def drop_clusterings(db: Transaction, found: Found) -> None:
     """Any cluster's name may rest on any utterance of its tree, so the whole tree goes."""
     for (file_id,) in db.execute(
-        """
-        SELECT file_id FROM trees
-        WHERE project_id = %(project)s AND last_utterance_id >= %(first)s::int
+        f"""
+        SELECT file_id FROM trees WHERE project_id = %(project)s AND (
+            last_utterance_id >= %(first)s::int OR reduction_id IN (SELECT id FROM {OUTDATED})
+        )
         """,
         first=_first_mined(found),
     ).fetchall():
@@ -33,16 +39,14 @@ def drop_clusterings(db: Transaction, found: Found) -> None:
 
 def mend_families(db: Transaction, found: Found) -> None:
     """The current families keep their ids, so work on them goes on. Earlier reductions go."""
-    current = latest_reduction(db)
-    if current:
+    if current := latest_reduction(db):
         _take_out(db, current, found.ids)
     dropped = db.execute(
-        """
-        DELETE FROM reductions WHERE project_id = %(project)s
-            AND (id <> %(current)s::int AND last_utterance_id >= %(first)s::int OR utterances = 0)
+        f"""
+        DELETE FROM reductions
+        WHERE project_id = %(project)s AND (id IN (SELECT id FROM {OUTDATED}) OR utterances = 0)
         RETURNING id
         """,
-        current=current and current.id,
         first=_first_mined(found),
     ).fetchall()
     for (reduction,) in dropped:

@@ -1,3 +1,0 @@
-from sayso_core.jobs.attempt import Task
-
-TASKS: dict[str, Task] = {}
