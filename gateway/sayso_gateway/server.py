@@ -29,6 +29,8 @@ class Gateway(uvicorn.Server):
                 port=port,
                 log_config=None,
                 access_log=False,  # its paths would hold the words that users search for
+                # Longer than clients and load balancers keep one, so that they close it first.
+                timeout_keep_alive=120,
                 # A socket that was handed down outlives this process, and refuses nobody.
                 timeout_lame_duck=LAME_DUCK_SECONDS if fd is None else 0,
                 timeout_graceful_shutdown=settings().drain_seconds,
