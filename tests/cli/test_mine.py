@@ -48,7 +48,7 @@ def test_a_file_that_cannot_be_read_leaves_no_project(sayso, client, calls_csv):
 
 def test_mistakes_on_the_command_line_are_named(sayso, calls_csv):
     assert "absent.csv: No such file" in sayso("mine", "absent.csv", status=1)
-    assert "Is a directory" in sayso("mine", ".", status=1)
+    assert "folder or document that holds no bot" in sayso("mine", ".", status=1)
     assert "give --project" in sayso("mine", status=1)
     assert "no project named 'typo'" in sayso("mine", "--project", "typo", status=1)
     assert "clusters" in sayso("mine", calls_csv, "--clusters", 0, status=1)

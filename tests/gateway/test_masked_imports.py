@@ -7,7 +7,8 @@ from sayso_core.database import transaction
 from sayso_core.errors import ConflictError, InvalidInputError
 from sayso_core.jobs import queue
 from sayso_core.masking import mask
-from sayso_gateway.imports.masking import stored_forms
+from sayso_gateway.imports.masking import Masker, project_masker
+from sayso_gateway.imports.reading.utterances import Layout, Utterance
 
 HEADER = ["id", "call_id", "speaker", "text", "Customer Name", "note", "when", "dob", "queue"]
 ABOUT = ["Zebedee Oyelaran", "wants post at 12 Elm Road", "2025-03-01 09:30", "2001-02-03", "cards"]
@@ -60,13 +61,20 @@ def test_no_detail_outlives_the_import_and_rows_can_still_be_matched(project, sc
     kept = {name: customer.columns[name] for name in ("note", "when", "queue")}
     assert kept == {"note": mask(ABOUT[1]), "when": ABOUT[2], "queue": "cards"}
     with transaction(scope) as db:
-        pseudonym = stored_forms(db, "07700900123")[1]
+        pseudonym = project_masker(db).pseudonym("07700900123")
     assert customer.columns["call_id"] == agent.columns["call_id"] == mask(pseudonym) == pseudonym
 
     [again] = project.import_files(write_csv(HEADER, TURNS[::-1]), id_column="id")
     assert again.skipped == {"id already in the project": 2}
     with pytest.raises(ConflictError, match="fixed by its first import"):
         project.update(mask_imports=False)
+
+
+def test_only_a_turn_s_number_stays_behind_the_pseudonym_of_an_id():
+    masker = Masker(b"key")
+    rows = [Utterance(1, "hi", {"id": "case#7"}, None, key) for key in ("case#7", "case#7#2")]
+    row, turn = (masker.utterance(each, Layout("csv", "text")).external_id for each in rows)
+    assert (row, turn) == (masker.pseudonym("case#7"), f"{row}#2")
 
 
 def test_the_uploads_of_a_failed_import_go_and_its_error_is_masked(project, scope, write_csv):

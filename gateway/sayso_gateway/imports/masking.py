@@ -3,6 +3,7 @@
 import hmac
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import astuple, replace
 
 from sayso_core.annotations import Span, moved_spans
@@ -24,7 +25,6 @@ _MOMENT = re.compile(
     r"(?:[T ]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[AaPp][Mm]|Z|UTC|[+-]\d\d:?\d\d)?)?"
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"[^"]*")""")
-_TURN_ID = re.compile(r"(?s)(.+?)(#\d{1,3})?")
 _NUMBERED_SPEAKER = re.compile(r"(?i)(?:speaker|spk|channel)[ _-]?\w")
 # A value under one of these is personal whatever it looks like, as a town or a rare name is.
 _PERSONAL_WORDS = names.word_set(
@@ -66,7 +66,7 @@ class Masker:
         speaker = row.speaker and self._person(row.speaker)
         if speaker and layout.speaker_column:
             columns[layout.speaker_column] = speaker
-        key = row.external_id and self._id(row.external_id)
+        key = row.external_id and self._id(row.external_id, row.columns.values())
         return replace(row, text=text, columns=columns, speaker=speaker, external_id=key)
 
     def message(self, error: str) -> str:
@@ -94,20 +94,15 @@ class Masker:
             return name
         return self.pseudonym(name)
 
-    def _id(self, key: str) -> str:
+    def _id(self, key: str, cells: Iterable[str]) -> str:
         """An id may be anything, so it is never kept. A turn's `#2` stays behind its row's id."""
-        parts = _TURN_ID.fullmatch(key)
-        assert parts
-        return self.pseudonym(parts[1]) + (parts[2] or "")
+        of_row, _, place = key.rpartition("#")
+        if place.isdigit() and of_row and key not in map(str.strip, cells):
+            return f"{self.pseudonym(of_row)}#{place}"
+        return self.pseudonym(key)
 
 
 def project_masker(db: Transaction) -> Masker | None:
     """The project's masker, if it masks at import."""
     key = db.value("SELECT pseudonym_key FROM projects WHERE id = %(project)s AND mask_imports")
     return key and Masker(key.bytes)
-
-
-def stored_forms(db: Transaction, value: str) -> list[str]:
-    """What an imported id or cell with this value may have been stored as."""
-    masker = project_masker(db)
-    return [value, masker.pseudonym(value)] if masker else [value]
