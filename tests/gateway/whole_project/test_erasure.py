@@ -18,7 +18,7 @@ from sayso_core.records.reductions import current_reduction, load_families
 from sayso_core.records.vectors import all_stored_keys, load_vectors
 from sayso_core.rules import PhraseRule
 
-WORD, PERSON = "quillonby", "K-70413"
+WORD, STEM, PERSON = "quillonby", "quillonb", "K-70413"
 NOT_COUNTS = ("id", "rule_version", "last_utterance_id")
 SCREENS = (
     "data overview explore grow taxonomy taxonomy/history guide labelling quality quality?version=1"
@@ -48,18 +48,28 @@ def people(project, write_csv):
 
 
 def test_a_planted_word_is_left_only_in_the_versions_that_are_named(
-    worked, http, places_with, write_csv, tmp_path
+    worked, scope, http, places_with, write_csv, tmp_path
 ):
     rules = worked.rules().rules
     draft = rules.model_copy(update={"replacements": (PhraseRule(phrases=(WORD,), to="the"),)})
     worked.preview_rules(draft)
     with pytest.raises(InvalidInputError, match=WORD):
-        worked.import_files(write_csv(["text", WORD, PERSON], [("a", "b", "c")]), text_column="none")
+        worked.import_files(
+            write_csv(["text", WORD, PERSON], [("a", "b", "c")]), text_column="none"
+        )
     worked.export(tmp_path / "types.xlsx")
     worked.predict_file(write_csv(["text"], [[f"I am {WORD}"]]), tmp_path / "predicted.csv")
     worked.archive(tmp_path / "calls.sayso")
     assert worked.search(WORD, mode="words").items
-    planted = places_with(WORD)
+    with transaction(scope) as db:  # a corpus this small does not give such a group by itself
+        db.execute(
+            """
+            UPDATE discovery_groups
+            SET name = %(word)s, utterance_ids = 1 || utterance_ids, example_ids = 1 || example_ids
+            """,
+            word=WORD,
+        )
+    planted = places_with(STEM)
 
     outcome = worked.erase(PERSON, column="customer")
     assert (outcome.utterances, outcome.other_turns, outcome.conversations) == (11, 1, 2)
@@ -69,7 +79,7 @@ def test_a_planted_word_is_left_only_in_the_versions_that_are_named(
         (3, "words", False),
     ]
     assert places_with(PERSON) == set()
-    assert places_with(WORD) <= {"file_chunks.data"}
+    assert places_with(STEM) <= {"file_chunks.data"}
     assert not worked.search(WORD, mode="words").items
     for screen in SCREENS.split():
         page = http.get(f"/projects/{worked.id}/{screen}", follow_redirects=True)
@@ -77,11 +87,8 @@ def test_a_planted_word_is_left_only_in_the_versions_that_are_named(
         assert screen == "trees" or WORD not in page.text.lower(), screen
 
     worked.delete_model(3)
-    assert places_with(WORD) == set()
+    assert places_with(STEM) == set()
     assert [each.version for each in next(worked.erasures()).versions] == [1, 2]
-    log = Home.open().log.read_text().lower()
-    assert WORD not in log
-    assert PERSON.lower() not in log
     assert planted >= {  # or the search would prove little
         *("utterances.text", "families.text", "families.terms", "clusters.name", "types.name"),
         *("types.description", "changes.summary", "rule_sets.rules", "test_rows.text"),
@@ -89,6 +96,9 @@ def test_a_planted_word_is_left_only_in_the_versions_that_are_named(
         *("jobs.error", "guide_entries.guidance", "guide_notes.text", "guide_quotes.note"),
         *("guide_choices.note", "batches.name", "discovery_groups.name"),
     }
+    log = Home.open().log.read_text().lower()
+    assert WORD not in log
+    assert PERSON.lower() not in log
 
 
 def test_everything_still_works_afterwards(worked, write_csv, tmp_path, client):
@@ -299,7 +309,7 @@ def test_deleting_a_project_empties_its_tables_and_the_services_caches(worked, s
     assert all(is_served(scope, model) for model in models)
     worked.delete()
     eventually(lambda: not any(is_served(scope, model) for model in models))
-    assert places_with(WORD) == set()
+    assert places_with(STEM) == set()
     with transaction(scope) as db:
         assert not any(db.value(f"SELECT count(*) FROM {table.name}") for table in TABLES)
 
