@@ -93,10 +93,16 @@ class Transaction:
         )
         self.execute(sql.SQL("CREATE TEMP TABLE {} ({}) ON COMMIT DROP").format(name, definitions))
         statement = sql.SQL("COPY {} FROM STDIN (FORMAT BINARY)").format(name)
+        failure = None
         with self.connection.cursor() as cursor, cursor.copy(statement) as copy:
             copy.set_types(list(columns.values()))
-            for row in rows:
-                copy.write_row(row)
+            try:
+                for row in rows:
+                    copy.write_row(row)
+            except Exception as error:
+                failure = error  # it may quote a file, and PostgreSQL logs why a COPY broke off
+        if failure:
+            raise failure
 
     def insert_many(
         self,
