@@ -1,6 +1,7 @@
 """Taking utterances out of the families, the vectors and the clusters."""
 
 import numpy as np
+from psycopg.types.json import Jsonb
 
 from sayso_core import files
 from sayso_core.database import Transaction
@@ -68,18 +69,20 @@ def _take_out(db: Transaction, reduction: Reduction, erased: list[int]) -> None:
             AND utterance_id = ANY(%(ids)b::int[])
     """
     chosen = {"reduction": reduction.id, "ids": erased}
-    families = [id_ for (id_,) in db.execute(f"SELECT DISTINCT family_id FROM {own}", **chosen)]
+    losses: dict[int, int] = dict(
+        db.execute(f"SELECT family_id, count(*) FROM {own} GROUP BY 1", **chosen).fetchall()
+    )
+    families = list(losses)
     _add_to_counts(db, reduction, families, -1)
     db.execute(f"DELETE FROM {own}", **chosen)
     _add_to_counts(db, reduction, families, 1)
     resized = db.execute(
         """
-        UPDATE families SET size = (
-            SELECT count(*) FROM members WHERE project_id = %(project)s AND family_id = families.id
-        )
+        UPDATE families SET size = size - (%(losses)s::jsonb ->> id::text)::int
         WHERE project_id = %(project)s AND id = ANY(%(families)b::int[])
         RETURNING id, size, representative_id = ANY(%(ids)b::int[])
         """,
+        losses=Jsonb(losses),
         families=families,
         ids=erased,
     ).fetchall()
@@ -128,20 +131,21 @@ def _choose_representatives(db: Transaction, reduction: Reduction, families: lis
     reader = Reader(db.scope, reduction.rule_version, reduction.encoder)
     read = reader.read([texts[first] for first in best.values()])
     keys = [key_of(analysis.to_encode) for analysis in read.analyses]
-    for (family, first), analysis, key in zip(best.items(), read.analyses, keys, strict=True):
-        db.execute(
-            """
-            UPDATE families
-            SET representative_id = %(first)s, text = %(text)s, terms = %(terms)s,
-                vector_key = %(key)s
-            WHERE project_id = %(project)s AND id = %(id)s
-            """,
-            id=family,
-            first=first,
-            text=texts[first],
-            terms=" ".join(analysis.terms),
-            key=key,
+    chosen = {
+        family: {"first": first, "text": texts[first], "terms": " ".join(each.terms), "key": key}
+        for (family, first), each, key in zip(best.items(), read.analyses, keys, strict=True)
+    }
+    db.execute(
+        """
+        UPDATE families SET (representative_id, text, terms, vector_key) = (
+            SELECT * FROM jsonb_to_record(%(chosen)s::jsonb -> id::text)
+                AS (first int, text text, terms text, key bigint)
         )
+        WHERE project_id = %(project)s AND id = ANY(%(families)b::int[])
+        """,
+        chosen=Jsonb(chosen),
+        families=families,
+    )
     distinct, rows = np.unique(np.array(keys, np.int64), return_index=True)
     missing = ~np.isin(distinct, all_stored_keys(db, reduction.encoder))
     if missing.any():
