@@ -21,7 +21,7 @@ from sayso_core.records.labels import live_types
 from sayso_core.records.reductions import Reduction
 from sayso_core.records.vectors import all_stored_keys
 from sayso_core.rules import RuleSet
-from sayso_gateway.archives.format import UNREADABLE, damaged
+from sayso_gateway.archives.format import damaged
 from sayso_gateway.history.schemas import Effect
 from sayso_gateway.imports.reading.limits import MAX_ROWS, MAX_TEXT_LENGTH
 from sayso_gateway.imports.schemas import Layout
@@ -162,11 +162,14 @@ def _check_arrays(db: Transaction, file_id: int) -> None:
     with TemporaryFile() as content:
         try:
             files.load(db, file := files.find(db, file_id), content)
+        except NotFoundError:
+            raise damaged("a part of a model or a tree is missing") from None
+        try:
             with zipfile.ZipFile(content) as arrays:
                 if sum(entry.file_size for entry in arrays.filelist) > file.size:
                     raise ValueError("it is compressed")
                 for entry in arrays.filelist:
                     with arrays.open(entry) as array:
                         np.lib.format.read_array(array, allow_pickle=False)
-        except (NotFoundError, *UNREADABLE, MemoryError):
+        except Exception:  # NumPy lets through whatever parsing an array's header raises
             raise damaged("a model or a tree is not plain arrays") from None
