@@ -2,6 +2,7 @@ import pytest
 
 from sayso_core.database import transaction
 from sayso_core.errors import ConflictError, NotFoundError
+from sayso_core.project_tables import TABLES
 
 
 def test_names_are_unique_within_a_team(client, project):
@@ -36,7 +37,6 @@ def test_deleting_a_project_leaves_no_row_of_it_and_spares_the_others(
         each.cluster()
     project.delete()
     with transaction(scope) as db:
-        tables = db.execute("SELECT tablename::text FROM pg_policies").fetchall()
-        for table in {name for (name,) in tables} - {"projects"} | {"jobs"}:
+        for table in ["jobs", *(table.name for table in TABLES)]:
             assert not db.value(f"SELECT count(*) FROM {table} WHERE project_id = %(project)s")
     assert sum(cluster.utterances for cluster in spared.clusters()) == 21
