@@ -23,4 +23,6 @@ def run(data: Path) -> dict[str, float]:
         skip_leases=False,
     )
     with stage_of(scale, {}) as stage:
-        return steady_load(stage, TEAMS, SECONDS, THINK_SECONDS)
+        return steady_load(
+            stage, teams=TEAMS, seconds=SECONDS, think_seconds=THINK_SECONDS, samples=10
+        )

@@ -9,17 +9,20 @@ import psutil
 from tests.faults.stage import Stage
 from tests.faults.traffic import Traffic, Workplace, percentile
 
-SAMPLES = 10
 
+def steady_load(
+    stage: Stage, *, teams: int, seconds: float, think_seconds: float, samples: int
+) -> dict[str, float]:
+    """Beside the analysts and the clients, one team after another imports, trains and promotes.
 
-def steady_load(stage: Stage, teams: int, seconds: float, think_seconds: float) -> dict[str, float]:
-    """Beside the analysts and the clients, one team after another imports, trains and promotes."""
+    That happens, and memory is read, `samples` times.
+    """
     with ThreadPoolExecutor(2) as threads:
         places = list(threads.map(Workplace.on, [stage] * teams))
-    memory, step, rows = [], seconds / SAMPLES, stage.scale.job_rows
+    memory, step, rows = [], seconds / samples, stage.scale.job_rows
     with Traffic(stage, places).running(think_seconds) as traffic:
         began = time.monotonic()
-        for sample, place in zip(range(1, SAMPLES + 1), itertools.cycle(places)):
+        for sample, place in zip(range(1, samples + 1), itertools.cycle(places)):
             fresh = stage.scale.large[sample * rows :][:rows]
             place.live.import_files(stage.csv_file(fresh))
             place.live.promote(place.live.train().version)
@@ -27,6 +30,7 @@ def steady_load(stage: Stage, teams: int, seconds: float, think_seconds: float) 
             memory.append({role.name: _megabytes(role.pid) for role in stage.sayso.roles})
         traffic.await_success()
     calls, (lost, labels) = traffic.calls, traffic.lost_labels()
+    assert not lost, "acknowledged labels were lost"
     figures = {
         "calls": len(calls),
         "5xx, or no answer": sum(call.status >= 500 for call in calls),
@@ -38,7 +42,7 @@ def steady_load(stage: Stage, teams: int, seconds: float, think_seconds: float) 
     for sample, sizes in enumerate(memory, 1):
         figures[f"MB of all roles after {sample * step:.0f} s"] = sum(sizes.values())
     for role, size in memory[-1].items():
-        figures[f"MB that {role} grew in the second half"] = size - memory[SAMPLES // 2 - 1][role]
+        figures[f"MB that {role} grew in the second half"] = size - memory[samples // 2 - 1][role]
     return figures
 
 

@@ -1,5 +1,7 @@
 """Generated requests, files and grammars get an answer, and never a crash or a hang."""
 
+from functools import partial
+
 import pytest
 
 from sayso import Client
@@ -30,18 +32,19 @@ def test_damaged_grammars_are_run_or_refused():
     assert not bad_input.faults_of_grammars(examples=60)
 
 
-def test_no_call_in_the_openapi_document_crashes_or_hangs(stack, everything):
-    fuzzer = Fuzzer(
-        stack.url, lambda: create_token("generated input"), everything[0].id, examples=3
-    )
-    found = fuzzer.run()
+def test_no_call_in_the_openapi_document_crashes_or_hangs(stack):
+    """It has a team to itself, since it revokes the tokens and deletes the project."""
+    new_token = partial(create_token, "generated calls")
+    with Client(stack.url, new_token()) as client:
+        project = populate(client)
+    found = Fuzzer(stack.url, new_token, project.id, examples=3).run()
     assert not found.faults, "\n".join(found.faults)
     # Calls that all bounced off a 404 or a 422 would prove nothing.
     unreached = [operation for operation, reached in found.reached.items() if not reached]
     assert len(unreached) < len(found.reached) / 3, unreached
 
 
-@pytest.mark.parametrize(("text", "cause"), [("a\\u0000b", "NUL"), ("a\\ud800b", "surrogate")])
+@pytest.mark.parametrize(("text", "cause"), [("a\\u0000b", "NUL"), ("a\\ud800b", "half of a")])
 def test_a_file_with_text_that_cannot_be_stored_is_told_so(project, tmp_path, text, cause):
     (file := tmp_path / "calls.jsonl").write_text(f'{{"text": "hello"}}\n{{"text": "{text}"}}\n')
     with pytest.raises(InvalidInputError, match=cause):

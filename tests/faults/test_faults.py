@@ -8,6 +8,7 @@ import pytest
 
 from sayso.roles import TASK_MODULES
 from tests.faults.job_kinds import JOB_KINDS
+from tests.faults.load import steady_load
 from tests.faults.scenarios import SCENARIOS, company, play
 from tests.faults.stage import Scale
 
@@ -40,3 +41,8 @@ def test_every_kind_of_job_is_among_those_killed():
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_sayso_survives(scenario, at_work):
     play(scenario, *at_work)
+
+
+def test_several_teams_at_work_meet_no_error(at_work):
+    figures = steady_load(at_work[0], teams=2, seconds=2, think_seconds=0.2, samples=2)
+    assert (figures["5xx, or no answer"], figures["4xx"]) == (0, 0)
