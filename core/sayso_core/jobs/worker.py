@@ -93,7 +93,8 @@ class Worker:
         while True:
             try:
                 if queue.sweep():  # not through Celery, so that jobs start while Redis is down
-                    threading.Thread(target=self.drain, name="drain", daemon=True).start()
+                    for _ in range(settings().worker_slots - len(self._running)):
+                        threading.Thread(target=self.drain, name="drain", daemon=True).start()
                 if time.monotonic() >= next_expiry:
                     files.delete_expired()
                     next_expiry += EXPIRY_SECONDS
