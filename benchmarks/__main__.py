@@ -20,6 +20,7 @@ NAMES = [
     "audit",
     "trees",
     "workbench",
+    "languages",
     "labellers",
     "export",
     "archives",

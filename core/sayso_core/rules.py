@@ -20,6 +20,15 @@ Phrase = Annotated[str, Field(min_length=1, max_length=200)]
 Phrases = Annotated[tuple[Phrase, ...], Field(max_length=MAX_ENTRIES)]
 Pattern = Annotated[str, Field(min_length=1, max_length=2_000)]
 ValueFormat = Literal["text", "number", "money", "date", "time", "email"]
+EncoderName = Annotated[
+    str,
+    Field(
+        pattern=r"^(auto|english|multilingual|[A-Za-z0-9][\w.-]*/[A-Za-z0-9][\w.-]*)$",
+        max_length=200,
+        description="The sentence encoder: auto (by the language), english, multilingual, or a "
+        "sentence-transformers model on Hugging Face, as owner/name.",
+    ),
+]
 WordOrder = Literal["strict", "flexible", "ignored"]
 
 
@@ -122,6 +131,7 @@ class RuleSet(_Frozen):
         description="Clones have their words in the same order (strict), in orders that mean the "
         "same (flexible), or in any order and number, as in the paper (ignored).",
     )
+    encoder: EncoderName = "auto"
 
     @model_validator(mode="after")
     def _check_totals(self) -> Self:

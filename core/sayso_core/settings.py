@@ -24,6 +24,7 @@ class Settings:
     metric_address: str = ""
     sct_address: str = ""
     encoder_dir: str = ""
+    encoders: str = "sentence-transformers/*"
     metrics_address: str = ""
     log_format: str = "json"
     log_level: str = "info"

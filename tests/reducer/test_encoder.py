@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from sayso_reducer import encoder as module
 from sayso_reducer.encoder import DIMENSIONS, Encoder, fetch_model
-from sayso_reducer.encoder_files import VOCABULARY, WEIGHTS
+from sayso_reducer.encoder_files import ENGLISH, MULTILINGUAL, VOCABULARY
 
 SENTENCES = [
     "I lost my card on the train this morning",
@@ -35,11 +35,13 @@ def encoder():
 def test_vectors_agree_with_the_published_graph(encoder):
     from sayso_reducer.encoder_network import onnxruntime  # Imported with its telemetry off.
 
-    session = onnxruntime.InferenceSession(fetch_model() / WEIGHTS)
-    tokenizer = Tokenizer.from_file(fetch_model() / VOCABULARY).compile()
+    session = onnxruntime.InferenceSession(fetch_model() / ENGLISH.weights)
+    tokenizer = Tokenizer.from_file(str(fetch_model() / VOCABULARY))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
     cosines = []
     for text, vector in zip(SENTENCES, encoder.encode(SENTENCES), strict=True):
-        ids = np.array([tokenizer.encode(text, padding=None, truncation=None).ids])
+        ids = np.array([tokenizer.encode(text).ids])
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         published = session.run(None, inputs)[0][0].mean(axis=0)
         cosines.append(vector @ published / np.linalg.norm(published))
@@ -96,3 +98,14 @@ def test_the_end_of_a_long_text_counts_as_much_as_its_start(encoder):
 def test_the_last_word_of_a_long_text_is_read(encoder):
     first, second = encoder.encode(["please " * 509 + word for word in ("stop", "continue")])
     assert not np.array_equal(first, second)
+
+
+def test_the_multilingual_model_puts_translations_together_in_any_batch():
+    encoder = Encoder(fetch_model(model=MULTILINGUAL), MULTILINGUAL)
+    english = ["I lost my card", "Will it rain tomorrow?"]
+    others = ["Ich habe meine Karte verloren", "明天会下雨吗？", "語" * 600, "", "\ud83d </s>"]
+    vectors = encoder.encode(others)
+    cosines = encoder.encode(english) @ vectors[:2].T
+    assert cosines.diagonal().min() > 0.9
+    assert np.fliplr(cosines).diagonal().max() < 0.3
+    assert vectors.tobytes() == b"".join(encoder.encode([text]).tobytes() for text in others)

@@ -10,7 +10,9 @@ import pytest
 from sayso_core.errors import InvalidInputError, UnavailableError
 from sayso_reducer import encoder_files
 from sayso_reducer.encoder import Encoder, fetch_model
-from sayso_reducer.encoder_files import VOCABULARY, WEIGHTS
+from sayso_reducer.encoder_files import ENGLISH, VOCABULARY
+
+WEIGHTS = ENGLISH.weights
 
 
 def test_a_given_folder_is_used():

@@ -97,6 +97,10 @@ class ProjectClient(
         """Switch to a language's built-in rules, and find the families again."""
         self._transport.run("PUT", f"{self._path}/language", {"language": language})
 
+    def set_encoder(self, encoder: str) -> None:
+        """Switch to `auto`, `english`, `multilingual` or a sentence-transformers model."""
+        self._transport.run("PUT", f"{self._path}/encoder", {"encoder": encoder})
+
     def analyze(self, texts: Sequence[str], rules: RuleSet | None = None) -> list[Analysis]:
         """Tokens, entities and family keys under the project's rules, or under `rules`."""
         body = {"texts": list(texts), "rules": rules and rules.model_dump(mode="json")}

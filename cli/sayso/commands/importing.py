@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sayso.commands.arguments import Commands, add_command, add_fields, add_project, given_fields
-from sayso.commands.terminal import client_with_progress, report
+from sayso.commands.terminal import client_with_progress, remark, report
 from sayso_core.figures import counted
 from sayso_gateway.imports.reading.options import ImportOptions
 
@@ -29,7 +29,12 @@ def register(commands: Commands) -> None:
 
 def add_import_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--language", metavar="CODE", help="Picks the stemmer and rules. A new project has en."
+        "--language", metavar="CODE", help="Picks the rules and encoder. A new project has en."
+    )
+    parser.add_argument(
+        "--encoder",
+        metavar="NAME",
+        help="auto, english, multilingual, or a sentence-transformers model as owner/name.",
     )
     parser.add_argument(
         "--mask-imports",
@@ -50,21 +55,24 @@ def import_files(options: Namespace) -> None:
     with client_with_progress() as client:
         project = client.project(options.project, create=True, language=options.language)
         imports = import_into(project, options, reading)
-        reduction = project.reduction()
+        reduction, language = project.reduction(), project.details().language
     total = (
         f"The project {project.name} holds {counted(reduction.utterances, 'utterance')} in "
         f"{counted(reduction.families, 'clone family', 'clone families')}."
     )
     summary = {"project": project.id, "name": project.name, **import_summary(imports)}
     report(options, summary | {"reduction": reduction}, [*import_lines(imports), total])
+    remark(reduction.encoder_note(language))
 
 
 def import_into(
     project: "ProjectClient", options: Namespace, reading: dict[str, object]
 ) -> list["ImportOutcome"]:
-    """The language changes last, so that a refused file leaves the project as it was."""
+    """The language changes last, so that a refused file leaves the rules as they were."""
     if options.mask_imports:
         project.update(mask_imports=True)
+    if options.encoder:  # first, so that the files are encoded only once
+        project.set_encoder(options.encoder)
     imports = project.import_files(*options.files, **reading) if options.files else []
     if options.language:
         project.set_language(options.language)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from sayso.commands import importing
 from sayso.commands.arguments import Commands, add_command, add_fields, add_project, given_fields
-from sayso.commands.terminal import client_with_progress, report
+from sayso.commands.terminal import client_with_progress, remark, report
 from sayso_core.clustering import ClusteringSettings
 from sayso_core.errors import InvalidInputError, SaysoError
 from sayso_core.settings import settings as environment
@@ -53,6 +53,7 @@ def mine(options: Namespace) -> None:
             imports = importing.import_into(project, options, reading)
         clustering = project.cluster(**settings)
         clusters, purity = project.clusters(clustering), project.purity(clustering)
+        language = project.details().language
         files = project.save_results(options.out, clustering, mask=masked) if options.out else []
 
     def lines() -> Iterator[str]:
@@ -77,6 +78,7 @@ def mine(options: Namespace) -> None:
         "files": files,
     }
     report(options, result, lines())
+    remark(clustering.reduction.encoder_note(language))
 
 
 def mark_small_talk(options: Namespace) -> None:

@@ -31,6 +31,12 @@ def say(text: str) -> None:
     print(plain(text).encode(encoding, "replace").decode(encoding))
 
 
+def remark(text: str | None) -> None:
+    """Print a note, if there is one, where `--json` does not hide it."""
+    if text:
+        print(f"sayso: {text}", file=sys.stderr)
+
+
 def print_json(value: object) -> None:
     print(to_json(value, indent=2, ensure_ascii=True).decode())
 

@@ -9,6 +9,7 @@ class Reduction(Reply):
 
     id: int
     rule_version: int
+    encoder: str = Field(description="The model and revision that made the families' vectors.")
     utterances: int
     distinct_texts: int
     after_normalization: int
@@ -20,6 +21,20 @@ class Reduction(Reply):
     def redundancy(self) -> float:
         """The share of utterances that an analyst need not read, being clones of another."""
         return 1 - self.families / self.utterances if self.utterances else 0.0
+
+    def encoder_note(self, language: str) -> str | None:
+        """What to tell the user when the language and the encoder do not go together."""
+        model, is_english = self.encoder.partition("@")[0], language.lower()[:3].strip("-_") == "en"
+        if is_english and model == "paraphrase-multilingual-MiniLM-L12-v2":
+            return (
+                "The multilingual encoder read this text, with the rules for English. If it is in "
+                "another language, set that for better families and names."
+            )
+        if not is_english and model == "all-MiniLM-L6-v2":
+            return (
+                "The English encoder read this text, so results follow spelling more than meaning."
+            )
+        return None
 
     def stages(self) -> list[tuple[str, int]]:
         """The rows of the table, for people to read."""

@@ -20,6 +20,7 @@ from sayso_gateway.rules.schemas import (
     Analysis,
     AnalysisRequest,
     DraftRules,
+    NewEncoder,
     NewLanguage,
     NewRules,
     Rules,
@@ -54,8 +55,7 @@ def list_rule_versions(scope: InProject, page: Paging) -> Page[RuleVersion]:
 @router.put("/rules", status_code=202)
 def set_rules(scope: InProject, caller: SignedIn, new: NewRules) -> Job:
     """Check the rules, save them as a new version, and find the families again."""
-    draft = reducer_pb2.Rules(json=new.rules.model_dump_json())
-    stubs.reducer().Analyze(reducer_pb2.AnalyzeRequest(draft=draft))
+    _check(new.rules)
     with transaction(scope) as db:
         current = _lock_rules(db)
         if current.digest != new.rules.digest:
@@ -101,7 +101,22 @@ def set_language(scope: InProject, caller: SignedIn, new: NewLanguage) -> Job:
                     f"ones for {rules.language!r} would replace. Edit their language instead, or "
                     "use another project."
                 )
-            add_version(db, rules, caller.name, edited=False)
+            encoder = RuleSet.model_validate_json(current.rules_json).encoder
+            add_version(
+                db, rules.model_copy(update={"encoder": encoder}), caller.name, edited=False
+            )
+    return job_view(scope, queue_reduction(scope))
+
+
+@router.put("/encoder", status_code=202)
+def set_encoder(scope: InProject, caller: SignedIn, new: NewEncoder) -> Job:
+    """Switch the sentence encoder, and encode the families again. Trained models keep theirs."""
+    _check(RuleSet(encoder=new.encoder))
+    with transaction(scope) as db:
+        current = _lock_rules(db)
+        rules = RuleSet.model_validate_json(current.rules_json)
+        if rules.encoder != new.encoder:
+            add_version(db, rules.model_copy(update=dict(new)), caller.name, edited=current.edited)
     return job_view(scope, queue_reduction(scope))
 
 
@@ -118,6 +133,12 @@ def analyze(scope: Reading, request: AnalysisRequest) -> Analyses:
             call.rule_version = stored_rules(db).version
     analyses = stubs.reducer().Analyze(call).analyses
     return Analyses(items=[Analysis.model_validate(analysis) for analysis in analyses])
+
+
+def _check(rules: RuleSet) -> None:
+    """Raise unless the rules compile, and their encoder can be had."""
+    draft = reducer_pb2.Rules(json=rules.model_dump_json())
+    stubs.reducer().Analyze(reducer_pb2.AnalyzeRequest(draft=draft))
 
 
 def _lock_rules(db: Transaction) -> StoredRules:

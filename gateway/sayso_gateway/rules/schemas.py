@@ -3,7 +3,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sayso_core.rules import RuleSet
+from sayso_core.rules import EncoderName, RuleSet
 from sayso_gateway.imports.reading.limits import MAX_TEXT_LENGTH
 from sayso_gateway.wire import Id, Reply, Request
 
@@ -53,6 +53,10 @@ class RulePreview(Reply):
     splitting: int = Field(description="Present families that would come apart.")
     merges: list[FamilyChange] = Field(description="The largest.")
     splits: list[FamilyChange]
+
+
+class NewEncoder(Request):
+    encoder: EncoderName
 
 
 class NewLanguage(Request):

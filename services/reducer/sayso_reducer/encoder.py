@@ -1,4 +1,4 @@
-"""Sentence vectors from all-MiniLM-L6-v2. docs/encoder.md explains the design."""
+"""Sentence vectors from a built-in MiniLM. docs/encoder.md explains the design."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -10,31 +10,35 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from sayso_core.threads import cpu_threads
-from sayso_reducer.encoder_files import COMMIT, VOCABULARY, WEIGHTS, fetch_model, read_checked
+from sayso_reducer.encoder_files import ENGLISH, Published, checked, fetch_model
 
-__all__ = ["DIMENSIONS", "REVISION", "Encoder", "fetch_model"]
+__all__ = ["DIMENSIONS", "Encoder", "fetch_model"]
 
-# Stored vectors are keyed by this: change it with anything that changes a vector.
-REVISION = f"all-MiniLM-L6-v2@{COMMIT[:7]}/int8-per-token-1"
 DIMENSIONS = 384
-# The model is published with a window of 256 tokens, two of which mark its ends.
-WINDOW_TOKENS = 254
 # Speed is level from 128 to 1,024 tokens a batch; larger products fall out of the cache.
 BATCH_TOKENS = 512
-
-_START, _END = 101, 102  # [CLS] and [SEP]
 
 
 class Encoder:
     """Turns texts into unit vectors. Threads may share one."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, model: Published = ENGLISH) -> None:
         """Load the model from a folder that `fetch_model` returned."""
-        # Importing Numba and ONNX would slow down callers that only want REVISION.
+        # Importing Numba and ONNX would slow down callers that only fetch the files.
         from sayso_reducer.encoder_network import Network
+        from sayso_reducer.encoder_weights import read_weights
 
-        self._tokenizer = Tokenizer.from_str(read_checked(folder, VOCABULARY).decode()).compile()
-        self._network = Network(read_checked(folder, WEIGHTS))
+        vocabulary, weights = (checked(folder, model, name) for name in model.files)
+        self._model = model
+        self._tokenizer = Tokenizer.from_file(str(vocabulary))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # A typed "[SEP]" is only text.
+        self._network = Network(read_weights(weights))
+
+    def knows(self, word: str) -> bool:
+        """Whether a word is one token of the vocabulary."""
+        return len(self._ids(word)) == 1
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Unit rows of shape (texts, DIMENSIONS), at a cost linear in the number of tokens.
@@ -56,16 +60,15 @@ class Encoder:
 
     def _windows(self, text: str) -> list[list[int]]:
         """The text's token ids, in as few windows as hold them, of even lengths."""
-        ids = self._tokenizer.encode(
-            text.encode(errors="ignore").decode(),  # The tokenizer refuses lone surrogates.
-            add_special_tokens=False,
-            encode_special_tokens=True,  # A typed "[SEP]" is only text.
-            padding=None,
-            truncation=None,
-        ).ids
-        count = -(-len(ids) // WINDOW_TOKENS) or 1
+        ids, (first, last) = self._ids(text), self._model.marks
+        count = -(-len(ids) // self._model.window) or 1
         cuts = [len(ids) * i // count for i in range(count + 1)]
-        return [[_START, *ids[start:end], _END] for start, end in itertools.pairwise(cuts)]
+        return [[first, *ids[start:end], last] for start, end in itertools.pairwise(cuts)]
+
+    def _ids(self, text: str) -> list[int]:
+        text = text.encode(errors="ignore").decode()  # The tokenizer refuses lone surrogates.
+        ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
+        return ids
 
 
 def _batches(windows: Iterator[list[int]]) -> Iterator[list[list[int]]]:

@@ -1,29 +1,25 @@
 """MiniLM's forward pass: int8 matrix products on ONNX Runtime, and the rest in fused kernels.
 
-Only the weights of the published file are used. Its graph quantises a whole batch on one grid,
+The published ONNX graph is not used. It quantises a whole batch on one grid,
 which makes each vector depend on its neighbours, and spends half its time outside the products.
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from sayso_reducer import encoder_kernels as kernels
 from sayso_reducer.encoder_kernels import WIDTH, Codes, Floats, Integers
 from sayso_reducer.encoder_simd import HEAD_WIDTH
+from sayso_reducer.encoder_weights import ADDED_TO_WORDS, MATRICES, Weights
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read when ONNX Runtime is imported.
 import onnxruntime
-
-Tensors = Mapping[str, NDArray[Any]]
-
-_PRODUCTS_A_LAYER = 6
 
 # One arena for all sessions, so that each product reuses memory that is still in the CPU's cache.
 onnxruntime.create_and_register_allocator(
@@ -73,31 +69,16 @@ class Layer:
 
 
 class Network:
-    """The model, loaded from the bytes of its ONNX file. Threads may share one."""
+    """Threads may share one."""
 
-    def __init__(self, onnx_file: bytes) -> None:
-        graph = onnx.load_model_from_string(onnx_file).graph
-        tensors = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-        # The matrices are named by serial number, in the order in which a layer uses them.
-        matrices = sorted(
-            node.input[1].removesuffix("_quantized")
-            for node in graph.node
-            if node.op_type == "MatMulInteger"
-        )
-        self.layers = [
-            _layer(tensors, f"encoder.layer.{number}", matrices[start : start + _PRODUCTS_A_LAYER])
-            for number, start in enumerate(range(0, len(matrices), _PRODUCTS_A_LAYER))
-        ]
-        words = "embeddings.word_embeddings.weight"
-        self._words = tensors[f"{words}_quantized"]
-        self._word_scale = float(tensors[f"{words}_scale"])
+    def __init__(self, weights: Weights) -> None:
+        count = len(weights.matrices) // len(MATRICES)
+        self.layers = [_layer(weights, f"encoder.layer.{number}") for number in range(count)]
+        self._words, self._word_scale = weights.words, weights.word_scale
         # What is the same for every word is added to the positions once.
-        self._positions = (
-            _dequantized(tensors, "embeddings.position_embeddings.weight")
-            + _dequantized(tensors, "embeddings.token_type_embeddings.weight")[0]
-            - self._word_scale * int(tensors[f"{words}_zero_point"])
-        )
-        self._norm = _norm(tensors, "embeddings")
+        positions, token_types = (weights.floats[name] for name in ADDED_TO_WORDS)
+        self._positions = positions + token_types[0] - weights.word_scale * weights.word_zero
+        self._norm = _norm(weights, "embeddings")
 
     def token_sums(self, texts: Sequence[Sequence[int]]) -> Floats:
         """The sum of each text's token vectors, as (texts, WIDTH). A text has 1 to 512 ids."""
@@ -125,31 +106,22 @@ class Network:
         return sums
 
 
-def _layer(tensors: Tensors, name: str, matrices: Sequence[str]) -> Layer:
-    def dense(index: int, part: str, factor: float = 1) -> list[NDArray[Any]]:
-        return [
-            tensors[f"{matrices[index]}_quantized"],
-            tensors[f"{matrices[index]}_scale"] * factor,
-            tensors[f"{name}.{part}.bias"] * factor,
-        ]
+def _layer(weights: Weights, name: str) -> Layer:
+    def dense(part: str, factor: float = 1) -> list[NDArray[Any]]:
+        codes, scales = weights.matrices[f"{name}.{part}"]
+        return [codes, scales * factor, weights.floats[f"{name}.{part}.bias"] * factor]
 
-    query = dense(0, "attention.self.query", HEAD_WIDTH**-0.5)
-    key, value = dense(1, "attention.self.key"), dense(2, "attention.self.value")
+    query = dense(MATRICES[0], HEAD_WIDTH**-0.5)
+    key, value, merge, widen, narrow = map(dense, MATRICES[1:])
     return Layer(
         project=Linear(*(np.hstack(parts) for parts in zip(query, key, value, strict=True))),
-        merge=Linear(*dense(3, "attention.output.dense")),
-        attention_norm=_norm(tensors, f"{name}.attention.output"),
-        widen=Linear(*dense(4, "intermediate.dense")),
-        narrow=Linear(*dense(5, "output.dense")),
-        output_norm=_norm(tensors, f"{name}.output"),
+        merge=Linear(*merge),
+        attention_norm=_norm(weights, f"{name}.attention.output"),
+        widen=Linear(*widen),
+        narrow=Linear(*narrow),
+        output_norm=_norm(weights, f"{name}.output"),
     )
 
 
-def _norm(tensors: Tensors, name: str) -> Floats:
-    return np.stack([tensors[f"{name}.LayerNorm.weight"], tensors[f"{name}.LayerNorm.bias"]])
-
-
-def _dequantized(tensors: Tensors, name: str) -> Floats:
-    levels = tensors[f"{name}_quantized"].astype(np.float32) - tensors[f"{name}_zero_point"]
-    values: Floats = levels * tensors[f"{name}_scale"]
-    return values
+def _norm(weights: Weights, name: str) -> Floats:
+    return np.stack([weights.floats[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias")])

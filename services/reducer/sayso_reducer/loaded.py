@@ -1,23 +1,52 @@
-"""The encoder and the compiled rules, which a process loads once and its threads share."""
+"""The encoders and the compiled rules, which a process loads once and its threads share."""
 
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso_core.errors import ConflictError
 from sayso_core.forgetting import forgetful
 from sayso_core.lazy import Lazy
 from sayso_core.rules import RuleSet
 from sayso_core.settings import settings
 from sayso_reducer.analysis import Analyzer
-from sayso_reducer.encoder import Encoder, fetch_model
+from sayso_reducer.custom_encoder import SUFFIX, CustomEncoder
+from sayso_reducer.encoder import Encoder
+from sayso_reducer.encoder_files import ENGLISH, MULTILINGUAL, Published, fetch_model
+
+CUSTOM_ENCODERS_KEPT = 2
 
 
-@Lazy
-def encoder() -> Encoder:
-    folder = settings().encoder_dir
-    return Encoder(fetch_model(Path(folder) if folder else None))
+def _built_in(model: Published) -> Encoder:
+    """SAYSO_ENCODER_DIR holds the English model, and may hold the other."""
+    folder = Path(given, model.subfolder) if (given := settings().encoder_dir) else None
+    if folder and model.subfolder and not folder.exists():
+        folder = None
+    return Encoder(fetch_model(folder, model), model)
+
+
+_BUILT_IN = {model.revision: Lazy(partial(_built_in, model)) for model in (ENGLISH, MULTILINGUAL)}
+encoder = _BUILT_IN[ENGLISH.revision]
+
+
+@lru_cache(CUSTOM_ENCODERS_KEPT)
+def _custom(revision: str) -> Lazy[CustomEncoder]:
+    return Lazy(partial(CustomEncoder, revision))
+
+
+def encode(revision: str, texts: Sequence[str]) -> NDArray[np.float32]:
+    if revision in _BUILT_IN:
+        return _BUILT_IN[revision]().encode(texts)
+    if revision.endswith(SUFFIX):
+        return _custom(revision)().encode(texts)
+    raise ConflictError(f"That needs the encoder {revision}, which this release does not have.")
 
 
 def warm_up() -> None:
-    """Load the encoder and its kernels before the first text arrives."""
+    """Load the English encoder and the kernels before the first text arrives."""
     encoder().encode([""])
 
 

@@ -5,20 +5,20 @@ from collections.abc import Sequence
 import grpc
 
 from sayso_core.database import Scope, transaction
-from sayso_core.errors import ConflictError
 from sayso_core.forgetting import forgetful
 from sayso_core.jobs import queue
 from sayso_core.models.schemas import Version
 from sayso_core.records.rule_sets import stored_rules
 from sayso_core.records.vectors import WIRE_TYPE
 from sayso_core.rpc.server import scope_of
+from sayso_core.rules import RuleSet
 from sayso_core.v1 import reducer_pb2 as messages
 from sayso_core.v1.common_pb2 import JobReference
 from sayso_core.v1.reducer_pb2_grpc import ReducerServicer, add_ReducerServicer_to_server
 from sayso_reducer import loaded
 from sayso_reducer.analysis import Analyzer
 from sayso_reducer.defaults import default_rules
-from sayso_reducer.encoder import REVISION
+from sayso_reducer.encoder_choice import revision_for
 
 
 class Reducer(ReducerServicer):
@@ -28,6 +28,8 @@ class Reducer(ReducerServicer):
     def Analyze(self, request: messages.AnalyzeRequest, _: object) -> messages.AnalyzeReply:
         if request.HasField("draft"):
             analyzer = loaded.analyzer(request.draft.json)
+            if not request.texts:
+                revision_for(RuleSet.model_validate_json(request.draft.json))
         else:
             analyzer = _stored_analyzer(scope_of(request.scope), request.rule_version)
         analyses = [_analysis(analyzer, text, spans=request.spans) for text in request.texts]
@@ -49,7 +51,9 @@ class Reducer(ReducerServicer):
 
 
 def preload(scope: Scope, version: Version) -> int:
-    """Compile the rules by which a model reads."""
+    """Compile the rules, and load the encoder, by which a model reads."""
+    if version.settings.kind == "hybrid":
+        loaded.encode(version.encoder, [""])
     _stored_analyzer(scope, version.rule_version)
     return 0
 
@@ -83,8 +87,4 @@ def _analysis(analyzer: Analyzer, text: str, *, spans: bool) -> messages.Analysi
 
 
 def _vectors(encoder: str, texts: Sequence[str]) -> bytes:
-    if encoder != REVISION:
-        raise ConflictError(
-            f"That needs the encoder {encoder}, and this deployment has {REVISION}."
-        )
-    return loaded.encoder().encode(texts).astype(WIRE_TYPE).tobytes()
+    return loaded.encode(encoder, texts).astype(WIRE_TYPE).tobytes()

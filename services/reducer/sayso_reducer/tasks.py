@@ -13,9 +13,10 @@ from sayso_core.jobs.attempt import Attempt, Task
 from sayso_core.records.reductions import Reduction, latest_reduction
 from sayso_core.records.rule_sets import stored_rules
 from sayso_core.records.vectors import add_vectors, all_stored_keys
+from sayso_core.rules import RuleSet
 from sayso_reducer import loaded, store
 from sayso_reducer.analysis import Reduced
-from sayso_reducer.encoder import REVISION
+from sayso_reducer.encoder_choice import revision_for, suited
 from sayso_reducer.grouping import Grouping, group
 from sayso_reducer.regrouping import Wording, regroup
 
@@ -36,15 +37,16 @@ def reduce(job: Attempt) -> None:
 
 def _reduce(job: Attempt) -> None:
     job.report("Finding clone families")
-    with job.writing() as db:
-        rules = stored_rules(db)
-        reduction = latest_reduction(db)
-        if not reduction or (reduction.rule_version, reduction.encoder) != (
-            rules.version,
-            REVISION,
-        ):
-            reduction = Reduction(db.allocate_ids("reduction")[0], rules.version, REVISION)
-        utterances = store.unreduced_utterances(db, reduction.last_utterance_id)
+    with transaction(job.scope) as db:
+        rules, reduction = stored_rules(db), latest_reduction(db)
+    rule_set = RuleSet.model_validate_json(rules.rules_json)
+    if not reduction or reduction.rule_version != rules.version:
+        reduction = _start(job, rules.version, revision_for(rule_set))
+    utterances = _unreduced(job, reduction)
+    encoder = suited(reduction, rule_set, [utterance.text for utterance in utterances])
+    if encoder != reduction.encoder:
+        reduction = _start(job, rules.version, encoder)
+        utterances = _unreduced(job, reduction)
 
     grouping = _group(job, Counter(utterance.text for utterance in utterances), rules.rules_json)
     with transaction(job.scope) as db:
@@ -53,13 +55,25 @@ def _reduce(job: Attempt) -> None:
             if reduction.families
             else {}
         )
-    _encode(job, [f.to_encode for key, f in grouping.families.items() if key not in existing])
+    _encode(
+        job, encoder, [f.to_encode for key, f in grouping.families.items() if key not in existing]
+    )
 
     job.report("Saving clone families")
     with job.finishing() as db:
         store.append(db, reduction, utterances, grouping, existing)
         store.prune(db)
         job.result["reduction"] = reduction.id
+
+
+def _start(job: Attempt, rule_version: int, encoder: str) -> Reduction:
+    with job.writing() as db:
+        return Reduction(db.allocate_ids("reduction")[0], rule_version, encoder)
+
+
+def _unreduced(job: Attempt, reduction: Reduction) -> list[store.Utterance]:
+    with transaction(job.scope) as db:
+        return store.unreduced_utterances(db, reduction.last_utterance_id)
 
 
 def _group(job: Attempt, counts: Counter[str], rules_json: str) -> Grouping:
@@ -73,20 +87,20 @@ def _group(job: Attempt, counts: Counter[str], rules_json: str) -> Grouping:
     return group(counts, reduce_text)
 
 
-def _encode(job: Attempt, texts: list[str]) -> None:
+def _encode(job: Attempt, encoder: str, texts: list[str]) -> None:
     """Store the vectors that the project lacks. Each chunk commits, so a retry resumes."""
     if not texts:
         return
     by_key = {key_of(text): text for text in texts}
     with transaction(job.scope) as db:
-        held = all_stored_keys(db, REVISION)
+        held = all_stored_keys(db, encoder)
     missing = np.setdiff1d(np.fromiter(by_key, np.int64), held).tolist()
     for start in range(0, len(missing), VECTORS_A_CHUNK):
         job.report("Encoding", start, len(missing))
         keys = missing[start : start + VECTORS_A_CHUNK]
-        vectors = loaded.encoder().encode([by_key[key] for key in keys])
+        vectors = loaded.encode(encoder, [by_key[key] for key in keys])
         with job.writing() as db:
-            add_vectors(db, REVISION, keys, vectors)
+            add_vectors(db, encoder, keys, vectors)
 
 
 def preview_rules(job: Attempt) -> None:

@@ -1,0 +1,32 @@
+"""Which encoder reads a project's text."""
+
+from collections.abc import Sequence
+
+from sayso_core.records.reductions import Reduction
+from sayso_core.rules import RuleSet
+from sayso_reducer import custom_encoder, loaded
+from sayso_reducer.encoder_files import ENGLISH, MULTILINGUAL
+from sayso_reducer.foreign_text import is_foreign
+from sayso_reducer.languages import base_language
+
+BUILT_IN = {"english": ENGLISH.revision, "multilingual": MULTILINGUAL.revision}
+FOREIGN_SHARE = 0.25
+"""Of a project that is set to English, the part that one foreign import must be to switch it."""
+
+
+def revision_for(rules: RuleSet) -> str:
+    """The encoder that the rules ask for."""
+    if rules.encoder == "auto":
+        return ENGLISH.revision if base_language(rules.language) == "en" else MULTILINGUAL.revision
+    return BUILT_IN.get(rules.encoder) or custom_encoder.revision_of(rules.encoder)
+
+
+def suited(reduction: Reduction, rules: RuleSet, new_texts: Sequence[str]) -> str:
+    """The reduction's encoder, unless it is English by default and the text turns out not to be."""
+    if (
+        (rules.encoder, reduction.encoder) == ("auto", ENGLISH.revision)
+        and len(new_texts) >= FOREIGN_SHARE * (len(new_texts) + reduction.utterances)
+        and is_foreign(new_texts, loaded.encoder().knows)
+    ):
+        return MULTILINGUAL.revision
+    return reduction.encoder
