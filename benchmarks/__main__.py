@@ -21,6 +21,8 @@ NAMES = [
     "trees",
     "workbench",
     "languages",
+    "workers",
+    "scale",
     "labellers",
     "export",
     "archives",

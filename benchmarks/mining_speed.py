@@ -54,7 +54,7 @@ def _large(corpus: Path) -> dict[str, float]:
     with corpora.csv_file(["text"], rows) as file, local_stack() as stack:
         seconds = _mine(file)
         processes = psutil.Process(stack.supervisor).children(recursive=True)
-        peak = max(map(_peak_megabytes, processes))
+        peak = max(map(peak_megabytes, processes))
     return {"100,000 rows: seconds": seconds, "100,000 rows: largest process's peak, MB": peak}
 
 
@@ -66,7 +66,7 @@ def _mine(file: Path) -> float:
         return time.perf_counter() - start
 
 
-def _peak_megabytes(process: psutil.Process) -> float:
+def peak_megabytes(process: psutil.Process) -> float:
     """The high-water mark of resident memory, which only Linux keeps."""
     status = Path(f"/proc/{process.pid}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6

@@ -8,6 +8,7 @@ import json
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -103,7 +104,9 @@ def load(path: Path, limit: int | None = None) -> Corpus:
 
 
 def reduced(rows: list[corpora.Row]) -> Corpus:
-    grouping = group(Counter(row.text for row in rows), Analyzer(default_rules()).reduce)
+    grouping = group(
+        Counter(row.text for row in rows), partial(map, Analyzer(default_rules()).reduce)
+    )
     families = list(grouping.families.values())
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for row in rows:

@@ -101,6 +101,7 @@ def _serve_requests(
 def _serve_worker(probes: "Probes") -> None:
     from sayso_core.jobs.worker import Worker
     from sayso_reducer.loaded import warm_up
+    from sayso_reducer.sharing import WORKS
 
     warm = threading.Event()
 
@@ -111,7 +112,8 @@ def _serve_worker(probes: "Probes") -> None:
     warming = threading.Thread(target=load_encoder, name="warm-up", daemon=True)
     warming.start()
     modules = [import_module(name) for name in TASK_MODULES]
-    worker = Worker({kind: task for module in modules for kind, task in module.TASKS.items()})
+    tasks = {kind: task for module in modules for kind, task in module.TASKS.items()}
+    worker = Worker(tasks, WORKS)
     probes.alive = lambda: worker.alive() and (warming.is_alive() or warm.is_set())
     probes.ready = lambda: worker.ready() and warm.is_set()
     worker.serve()

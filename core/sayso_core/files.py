@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import IO
 
-from sayso_core.database import NO_TEAM, Scope, Transaction, transaction
+from sayso_core.database import Transaction
 from sayso_core.errors import NotFoundError
 
 CHUNK_BYTES = 4 << 20
@@ -105,12 +105,8 @@ def delete(db: Transaction, file_id: int) -> None:
     db.execute("DELETE FROM files WHERE project_id = %(project)s AND id = %(id)s", id=file_id)
 
 
-def delete_expired() -> None:
-    with transaction(NO_TEAM) as db:
-        teams = db.execute("SELECT id FROM teams").fetchall()
-    for (team,) in teams:
-        with transaction(Scope(team)) as db:
-            db.execute("DELETE FROM files WHERE expires_at < now()")
+def delete_expired(db: Transaction) -> None:
+    db.execute("DELETE FROM files WHERE expires_at < now()")
 
 
 def _gone(file_id: int) -> NotFoundError:

@@ -24,7 +24,8 @@ def test_only_expired_files_are_deleted(scope):
             files.save(db, "file", io.BytesIO(b"x"), lifetime=lifetime)
             for lifetime in (timedelta(seconds=-1), timedelta(hours=1), None)
         )
-    files.delete_expired()
+    with transaction(scope) as db:
+        files.delete_expired(db)
     with transaction(scope) as db:
         assert [files.find(db, fresh.id), files.find(db, lasting.id)] == [fresh, lasting]
         with pytest.raises(NotFoundError, match="expire"):

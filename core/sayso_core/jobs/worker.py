@@ -5,15 +5,16 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from prometheus_client import REGISTRY
 
 from sayso_core import files
-from sayso_core.database import allow_connections
+from sayso_core.database import NO_TEAM, Scope, allow_connections, transaction
 from sayso_core.errors import UnavailableError
-from sayso_core.jobs import metrics, queue
+from sayso_core.jobs import metrics, queue, shards
 from sayso_core.jobs.attempt import Attempt, Task
 from sayso_core.jobs.broker import CLAIM_TASK, celery_app
 from sayso_core.monitoring import request_id
@@ -29,8 +30,9 @@ log = logging.getLogger(__name__)
 class Worker:
     """Runs jobs on threads, which share one copy of the encoder and the compiled kernels."""
 
-    def __init__(self, tasks: Mapping[str, Task]) -> None:
-        self._tasks = tasks
+    def __init__(self, tasks: Mapping[str, Task], works: Sequence[shards.Work[Any]] = ()) -> None:
+        self._tasks, self._works = tasks, works
+        self._helping = threading.Lock()
         self._running: set[Attempt] = set()
         self._lock = threading.Lock()
         self._swept_at = time.monotonic()
@@ -67,12 +69,23 @@ class Worker:
     def drain(self) -> None:
         """Run ready jobs until none is left, so that a pipeline's steps follow without a pause."""
         with suppress(UnavailableError):  # the sweep tries again
-            while attempt := self._claim():
+            while (attempt := self._claim()) or self._help():
+                if attempt is None:
+                    continue
                 try:
                     attempt.run(self._tasks[attempt.claim.kind])
                 finally:
                     with self._lock:
                         self._running.remove(attempt)
+
+    def _help(self) -> bool:
+        """Only when idle, since its jobs already have all of its cores."""
+        if self._running or not self._works or not self._helping.acquire(blocking=False):
+            return False
+        try:
+            return shards.help_once(self._works)
+        finally:
+            self._helping.release()
 
     def _claim(self) -> Attempt | None:
         with self._lock:
@@ -92,11 +105,13 @@ class Worker:
         next_expiry = time.monotonic()
         while True:
             try:
-                if queue.sweep():  # not through Celery, so that jobs start while Redis is down
-                    for _ in range(settings().worker_slots - len(self._running)):
-                        threading.Thread(target=self.drain, name="drain", daemon=True).start()
+                # Not through Celery, so that jobs start while Redis is down. An idle worker also
+                # looks for a job to help.
+                free = settings().worker_slots - len(self._running)
+                for _ in range(free if queue.sweep() else not self._running):
+                    threading.Thread(target=self.drain, name="drain", daemon=True).start()
                 if time.monotonic() >= next_expiry:
-                    files.delete_expired()
+                    _delete_leftovers()
                     next_expiry += EXPIRY_SECONDS
                 self._reaches_database = True
             except UnavailableError as error:
@@ -118,3 +133,12 @@ class Worker:
                 with request_id.adopting(attempt.claim.request_id):
                     log.info("Job handed back", extra={"job": attempt.claim.id})
             os._exit(0)
+
+
+def _delete_leftovers() -> None:
+    with transaction(NO_TEAM) as db:
+        teams = db.execute("SELECT id FROM teams").fetchall()
+    for (team,) in teams:
+        with transaction(Scope(team)) as db:
+            files.delete_expired(db)
+            shards.delete_abandoned(db)

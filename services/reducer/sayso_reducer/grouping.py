@@ -32,15 +32,15 @@ class Grouping:
     families: dict[int, Family] = field(default_factory=dict)  # by key
 
 
-def group(counts: Counter[str], reduce: Callable[[str], Reduced]) -> Grouping:
+def group(counts: Counter[str], reduce: Callable[[list[str]], Iterable[Reduced]]) -> Grouping:
     """Gather distinct texts into families.
 
     A family's representative is its most frequent wording and, among those, the shortest, which
     tends to be the one without fillers. The paper picks one at random.
     """
     grouping = Grouping()
-    for text in sorted(counts, key=lambda text: (-counts[text], len(text))):
-        reduced = reduce(text)
+    texts = sorted(counts, key=lambda text: (-counts[text], len(text)))
+    for text, reduced in zip(texts, reduce(texts), strict=True):
         keys = grouping.keys[text] = StageKeys(
             key_of(text),
             key_of(reduced.normalized),

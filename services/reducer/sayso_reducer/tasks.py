@@ -1,8 +1,9 @@
 """The reducer's jobs: bring a project's families and vectors up to date, and preview rules."""
 
-import itertools
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from sayso_core.database import transaction
 from sayso_core.errors import InvalidInputError
 from sayso_core.hashing import key_of
 from sayso_core.jobs.attempt import Attempt, Task
+from sayso_core.jobs.shards import shared
 from sayso_core.records.reductions import Reduction, latest_reduction
 from sayso_core.records.rule_sets import stored_rules
 from sayso_core.records.vectors import add_vectors, all_stored_keys
@@ -19,8 +21,13 @@ from sayso_reducer.analysis import Reduced
 from sayso_reducer.encoder_choice import revision_for, suited
 from sayso_reducer.grouping import Grouping, group
 from sayso_reducer.regrouping import Wording, regroup
+from sayso_reducer.sharing import ANALYSIS, ENCODING
 
-VECTORS_A_CHUNK = 4096
+Item = TypeVar("Item")
+
+# Each about a second's work on one core: the most that a job loses by not waiting for a helper.
+TEXTS_A_SHARD = 16_384
+VECTORS_A_CHUNK = 2048
 
 
 def reduce(job: Attempt) -> None:
@@ -77,14 +84,23 @@ def _unreduced(job: Attempt, reduction: Reduction) -> list[store.Utterance]:
 
 
 def _group(job: Attempt, counts: Counter[str], rules_json: str) -> Grouping:
-    analyzer = loaded.analyzer(rules_json)
-    done = itertools.count()
+    analyzer, done = loaded.analyzer(rules_json), 0
 
-    def reduce_text(text: str) -> Reduced:
-        job.report("Finding clone families", next(done), len(counts))
-        return analyzer.reduce(text)
+    def analyse(_: str, texts: Sequence[str]) -> list[Reduced]:
+        """A costly rule can make one shard take hours, so a cancellation is heard at each text."""
+        reduced: list[Reduced] = []
+        for text in texts:
+            job.report("Finding clone families", done + len(reduced), len(counts))
+            reduced.append(analyzer.reduce(text))
+        return reduced
 
-    return group(counts, reduce_text)
+    def analyse_all(texts: list[str]) -> Iterator[Reduced]:
+        nonlocal done
+        for reduced in shared(job, ANALYSIS, rules_json, _pieces(texts, TEXTS_A_SHARD), analyse):
+            done += len(reduced)
+            yield from reduced
+
+    return group(counts, analyse_all)
 
 
 def _encode(job: Attempt, encoder: str, texts: list[str]) -> None:
@@ -95,12 +111,17 @@ def _encode(job: Attempt, encoder: str, texts: list[str]) -> None:
     with transaction(job.scope) as db:
         held = all_stored_keys(db, encoder)
     missing = np.setdiff1d(np.fromiter(by_key, np.int64), held).tolist()
-    for start in range(0, len(missing), VECTORS_A_CHUNK):
-        job.report("Encoding", start, len(missing))
-        keys = missing[start : start + VECTORS_A_CHUNK]
-        vectors = loaded.encode(encoder, [by_key[key] for key in keys])
+    chunks = _pieces(missing, VECTORS_A_CHUNK)
+    job.report("Encoding", 0, len(missing))
+    encoded = shared(job, ENCODING, encoder, [[by_key[key] for key in keys] for keys in chunks])
+    for number, (vectors, keys) in enumerate(zip(encoded, chunks, strict=True)):
         with job.writing() as db:
             add_vectors(db, encoder, keys, vectors)
+        job.report("Encoding", number * VECTORS_A_CHUNK + len(keys), len(missing))
+
+
+def _pieces(items: list[Item], size: int) -> list[list[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def preview_rules(job: Attempt) -> None:
