@@ -32,6 +32,9 @@ class ClusteringSettings(BaseModel):
         "binary", description="The lexical method's weights."
     )
     mask: bool = Field(True, description="Keep personal details out of the clusters' names.")
+    rebuild: bool = Field(
+        False, description="Build the tree again, and do not place appended families beside it."
+    )
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:

@@ -86,6 +86,20 @@ def load_families(db: Transaction, reduction_id: int, ids: Sequence[int] | None 
     )
 
 
+def load_family_numbers(
+    db: Transaction, reduction_id: int
+) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int64]]:
+    """The first three columns of `Families`, at a fraction of the cost of all."""
+    ids, sizes, high, low = integer_columns(
+        db,
+        ["id", "size", "(vector_key >> 32)::int", "(vector_key << 32 >> 32)::int"],
+        "families WHERE project_id = %(project)s AND reduction_id = %(reduction)s",
+        reduction=reduction_id,
+    )
+    order, keys = np.argsort(ids), high.astype(np.int64) << 32 | low.view(np.uint32)
+    return ids[order], sizes[order].astype(np.int64), keys[order]
+
+
 def load_members(db: Transaction, reduction: Reduction) -> Members:
     columns = integer_columns(
         db,

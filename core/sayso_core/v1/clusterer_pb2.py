@@ -26,7 +26,7 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from sayso_core.v1 import common_pb2 as sayso__core_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dsayso_core/v1/clusterer.proto\x12\x08sayso.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1asayso_core/v1/common.proto\"\xb1\x01\n\x12\x43lusteringSettings\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x15\n\x08\x63lusters\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x16\n\tthreshold\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x08min_size\x18\x04 \x01(\x05\x12\x0e\n\x06ngrams\x18\x05 \x01(\x05\x12\x11\n\tweighting\x18\x06 \x01(\t\x12\x0c\n\x04mask\x18\x07 \x01(\x08\x42\x0b\n\t_clustersB\x0c\n\n_threshold\"o\n\x0e\x43lusterRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12.\n\x08settings\x18\x02 \x01(\x0b\x32\x1c.sayso.v1.ClusteringSettings\x12\r\n\x05\x61\x66ter\x18\x03 \x03(\x03\"s\n\x0cGroupRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x11\n\treduction\x18\x02 \x01(\x05\x12\x10\n\x08\x66\x61milies\x18\x03 \x03(\x05\x12\x13\n\x06groups\x18\x04 \x01(\x05H\x00\x88\x01\x01\x42\t\n\x07_groups\"M\n\x05Group\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nsmall_talk\x18\x02 \x01(\x08\x12\x10\n\x08\x66\x61milies\x18\x03 \x03(\x05\x12\x10\n\x08\x65xamples\x18\x04 \x03(\x05\"-\n\nGroupReply\x12\x1f\n\x06groups\x18\x01 \x03(\x0b\x32\x0f.sayso.v1.Group\"\x8b\x01\n\x0f\x44iscoverRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x0f\n\x07imports\x18\x03 \x03(\x05\x12\x17\n\x0f\x65\x61rlier_imports\x18\x04 \x03(\x05\x12\x0e\n\x06\x61uthor\x18\x05 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x06 \x03(\x03\"[\n\x14MarkSmallTalkRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07\x63luster\x18\x02 \x01(\x05\x12\x12\n\nsmall_talk\x18\x03 \x01(\x08\"C\n\rPurityRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x12\n\nclustering\x18\x02 \x01(\x05\"J\n\x0bPurityReply\x12\x12\n\nutterances\x18\x01 \x01(\x05\x12\r\n\x05types\x18\x02 \x01(\x05\x12\x0b\n\x03\x61\x63p\x18\x03 \x01(\x01\x12\x0b\n\x03\x61tp\x18\x04 \x01(\x01\x32\xc8\x02\n\tClusterer\x12;\n\x07\x43luster\x12\x18.sayso.v1.ClusterRequest\x1a\x16.sayso.v1.JobReference\x12\x35\n\x05Group\x12\x16.sayso.v1.GroupRequest\x1a\x14.sayso.v1.GroupReply\x12=\n\x08\x44iscover\x12\x19.sayso.v1.DiscoverRequest\x1a\x16.sayso.v1.JobReference\x12G\n\rMarkSmallTalk\x12\x1e.sayso.v1.MarkSmallTalkRequest\x1a\x16.google.protobuf.Empty\x12?\n\rMeasurePurity\x12\x17.sayso.v1.PurityRequest\x1a\x15.sayso.v1.PurityReplyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dsayso_core/v1/clusterer.proto\x12\x08sayso.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1asayso_core/v1/common.proto\"\xc2\x01\n\x12\x43lusteringSettings\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x15\n\x08\x63lusters\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x16\n\tthreshold\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x08min_size\x18\x04 \x01(\x05\x12\x0e\n\x06ngrams\x18\x05 \x01(\x05\x12\x11\n\tweighting\x18\x06 \x01(\t\x12\x0c\n\x04mask\x18\x07 \x01(\x08\x12\x0f\n\x07rebuild\x18\x08 \x01(\x08\x42\x0b\n\t_clustersB\x0c\n\n_threshold\"o\n\x0e\x43lusterRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12.\n\x08settings\x18\x02 \x01(\x0b\x32\x1c.sayso.v1.ClusteringSettings\x12\r\n\x05\x61\x66ter\x18\x03 \x03(\x03\"s\n\x0cGroupRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x11\n\treduction\x18\x02 \x01(\x05\x12\x10\n\x08\x66\x61milies\x18\x03 \x03(\x05\x12\x13\n\x06groups\x18\x04 \x01(\x05H\x00\x88\x01\x01\x42\t\n\x07_groups\"M\n\x05Group\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nsmall_talk\x18\x02 \x01(\x08\x12\x10\n\x08\x66\x61milies\x18\x03 \x03(\x05\x12\x10\n\x08\x65xamples\x18\x04 \x03(\x05\"-\n\nGroupReply\x12\x1f\n\x06groups\x18\x01 \x03(\x0b\x32\x0f.sayso.v1.Group\"\x8b\x01\n\x0f\x44iscoverRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x0f\n\x07imports\x18\x03 \x03(\x05\x12\x17\n\x0f\x65\x61rlier_imports\x18\x04 \x03(\x05\x12\x0e\n\x06\x61uthor\x18\x05 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x06 \x03(\x03\"[\n\x14MarkSmallTalkRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07\x63luster\x18\x02 \x01(\x05\x12\x12\n\nsmall_talk\x18\x03 \x01(\x08\"C\n\rPurityRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x12\n\nclustering\x18\x02 \x01(\x05\"J\n\x0bPurityReply\x12\x12\n\nutterances\x18\x01 \x01(\x05\x12\r\n\x05types\x18\x02 \x01(\x05\x12\x0b\n\x03\x61\x63p\x18\x03 \x01(\x01\x12\x0b\n\x03\x61tp\x18\x04 \x01(\x01\x32\xc8\x02\n\tClusterer\x12;\n\x07\x43luster\x12\x18.sayso.v1.ClusterRequest\x1a\x16.sayso.v1.JobReference\x12\x35\n\x05Group\x12\x16.sayso.v1.GroupRequest\x1a\x14.sayso.v1.GroupReply\x12=\n\x08\x44iscover\x12\x19.sayso.v1.DiscoverRequest\x1a\x16.sayso.v1.JobReference\x12G\n\rMarkSmallTalk\x12\x1e.sayso.v1.MarkSmallTalkRequest\x1a\x16.google.protobuf.Empty\x12?\n\rMeasurePurity\x12\x17.sayso.v1.PurityRequest\x1a\x15.sayso.v1.PurityReplyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,23 +34,23 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sayso_core.v1.clusterer_pb2
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CLUSTERINGSETTINGS']._serialized_start=101
-  _globals['_CLUSTERINGSETTINGS']._serialized_end=278
-  _globals['_CLUSTERREQUEST']._serialized_start=280
-  _globals['_CLUSTERREQUEST']._serialized_end=391
-  _globals['_GROUPREQUEST']._serialized_start=393
-  _globals['_GROUPREQUEST']._serialized_end=508
-  _globals['_GROUP']._serialized_start=510
-  _globals['_GROUP']._serialized_end=587
-  _globals['_GROUPREPLY']._serialized_start=589
-  _globals['_GROUPREPLY']._serialized_end=634
-  _globals['_DISCOVERREQUEST']._serialized_start=637
-  _globals['_DISCOVERREQUEST']._serialized_end=776
-  _globals['_MARKSMALLTALKREQUEST']._serialized_start=778
-  _globals['_MARKSMALLTALKREQUEST']._serialized_end=869
-  _globals['_PURITYREQUEST']._serialized_start=871
-  _globals['_PURITYREQUEST']._serialized_end=938
-  _globals['_PURITYREPLY']._serialized_start=940
-  _globals['_PURITYREPLY']._serialized_end=1014
-  _globals['_CLUSTERER']._serialized_start=1017
-  _globals['_CLUSTERER']._serialized_end=1345
+  _globals['_CLUSTERINGSETTINGS']._serialized_end=295
+  _globals['_CLUSTERREQUEST']._serialized_start=297
+  _globals['_CLUSTERREQUEST']._serialized_end=408
+  _globals['_GROUPREQUEST']._serialized_start=410
+  _globals['_GROUPREQUEST']._serialized_end=525
+  _globals['_GROUP']._serialized_start=527
+  _globals['_GROUP']._serialized_end=604
+  _globals['_GROUPREPLY']._serialized_start=606
+  _globals['_GROUPREPLY']._serialized_end=651
+  _globals['_DISCOVERREQUEST']._serialized_start=654
+  _globals['_DISCOVERREQUEST']._serialized_end=793
+  _globals['_MARKSMALLTALKREQUEST']._serialized_start=795
+  _globals['_MARKSMALLTALKREQUEST']._serialized_end=886
+  _globals['_PURITYREQUEST']._serialized_start=888
+  _globals['_PURITYREQUEST']._serialized_end=955
+  _globals['_PURITYREPLY']._serialized_start=957
+  _globals['_PURITYREPLY']._serialized_end=1031
+  _globals['_CLUSTERER']._serialized_start=1034
+  _globals['_CLUSTERER']._serialized_end=1362
 # @@protoc_insertion_point(module_scope)

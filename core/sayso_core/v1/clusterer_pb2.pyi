@@ -32,6 +32,7 @@ class ClusteringSettings(_message.Message):
     NGRAMS_FIELD_NUMBER: _builtins.int
     WEIGHTING_FIELD_NUMBER: _builtins.int
     MASK_FIELD_NUMBER: _builtins.int
+    REBUILD_FIELD_NUMBER: _builtins.int
     method: _builtins.str
     clusters: _builtins.int
     threshold: _builtins.float
@@ -39,6 +40,7 @@ class ClusteringSettings(_message.Message):
     ngrams: _builtins.int
     weighting: _builtins.str
     mask: _builtins.bool
+    rebuild: _builtins.bool
     def __init__(
         self,
         *,
@@ -49,10 +51,11 @@ class ClusteringSettings(_message.Message):
         ngrams: _builtins.int = ...,
         weighting: _builtins.str = ...,
         mask: _builtins.bool = ...,
+        rebuild: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_clusters", b"_clusters", "_threshold", b"_threshold", "clusters", b"clusters", "threshold", b"threshold"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clusters", b"_clusters", "_threshold", b"_threshold", "clusters", b"clusters", "mask", b"mask", "method", b"method", "min_size", b"min_size", "ngrams", b"ngrams", "threshold", b"threshold", "weighting", b"weighting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clusters", b"_clusters", "_threshold", b"_threshold", "clusters", b"clusters", "mask", b"mask", "method", b"method", "min_size", b"min_size", "ngrams", b"ngrams", "rebuild", b"rebuild", "threshold", b"threshold", "weighting", b"weighting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__clusters: _TypeAlias = _typing.Literal["clusters"]  # noqa: Y015
     _WhichOneofArgType__clusters: _TypeAlias = _typing.Literal["_clusters", b"_clusters"]  # noqa: Y015

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sayso_clusterer import semantic
 from sayso_clusterer.complete_link import complete_link
-from sayso_clusterer.describe import EXAMPLES, describe
+from sayso_clusterer.describe import EXAMPLES, NamedCluster, describe
 from sayso_clusterer.small_talk import PROTOTYPES, small_talk
 from sayso_clusterer.tree import OTHER, Tree, cut
 from sayso_core import masking
@@ -22,16 +22,6 @@ from sayso_core.records.rule_sets import stored_rules
 from sayso_core.records.vectors import encode, load_vectors
 
 DEFAULT_HEIGHTS = {"semantic": semantic.DEFAULT_HEIGHT, "lexical": 0.6}  # 0.6 is the paper's
-
-
-@dataclass(frozen=True)
-class NamedCluster:
-    name: str
-    other: bool
-    small_talk: bool
-    utterances: int
-    family_ids: list[int]  # the most typical first
-    example_ids: list[int]
 
 
 @dataclass(frozen=True)

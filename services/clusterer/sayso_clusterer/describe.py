@@ -33,6 +33,18 @@ class Description:
     examples: list[int]  # typical, but unlike each other
 
 
+@dataclass(frozen=True)
+class NamedCluster:
+    """One cluster as it is stored, by the families' ids."""
+
+    name: str
+    other: bool
+    small_talk: bool
+    utterances: int
+    family_ids: list[int]  # the most typical first
+    example_ids: list[int]
+
+
 @serial_blas()
 def describe(
     assignment: NDArray[np.int32],

@@ -1,11 +1,11 @@
 """Writing trees, their cuts and the clusters of each cut."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 import numpy as np
 from psycopg.types.json import Json, Jsonb
 
-from sayso_clusterer.corpus import NamedCluster
+from sayso_clusterer.describe import NamedCluster
 from sayso_clusterer.tree import Tree
 from sayso_core import files
 from sayso_core.arrays import load_arrays, save_arrays
@@ -18,19 +18,26 @@ KEPT_TREES = 2
 KEPT_CUTS = 20
 
 
-def find_tree(db: Transaction, reduction: Reduction, settings: ClusteringSettings) -> int | None:
-    """The id of a kept tree over exactly these families."""
-    tree_id: int | None = db.value(
+@dataclass(frozen=True)
+class KeptTree:
+    id: int
+    last_utterance_id: int
+    built_on: int  # its first so many families; the rest were placed beside it
+
+
+def newest_tree(
+    db: Transaction, reduction: Reduction, settings: ClusteringSettings
+) -> KeptTree | None:
+    return db.first(
+        KeptTree,
         """
-        SELECT id FROM trees
-        WHERE project_id = %(project)s AND reduction_id = %(reduction)s
-            AND last_utterance_id = %(last)s AND settings = %(settings)s
+        SELECT id, last_utterance_id, built_on FROM trees
+        WHERE project_id = %(project)s AND reduction_id = %(reduction)s AND settings = %(settings)s
+        ORDER BY id DESC LIMIT 1
         """,
         reduction=reduction.id,
-        last=reduction.last_utterance_id,
         settings=Jsonb(settings.for_tree()),
     )
-    return tree_id
 
 
 def load_tree(db: Transaction, tree_id: int) -> Tree:
@@ -43,14 +50,17 @@ def load_tree(db: Transaction, tree_id: int) -> Tree:
 
 
 def add_tree(
-    db: Transaction, tree: Tree, reduction: Reduction, settings: ClusteringSettings
+    db: Transaction, tree: Tree, reduction: Reduction, settings: ClusteringSettings, built_on: int
 ) -> int:
     tree_id = db.allocate_ids("tree")[0]
     db.execute(
         """
-        INSERT INTO trees (project_id, id, reduction_id, last_utterance_id, settings, file_id)
-        VALUES (%(project)s, %(id)s, %(reduction)s, %(last)s, %(settings)s, %(file)s)
+        INSERT INTO trees (
+            project_id, id, reduction_id, last_utterance_id, settings, file_id, built_on
+        )
+        VALUES (%(project)s, %(id)s, %(reduction)s, %(last)s, %(settings)s, %(file)s, %(built_on)s)
         """,
+        built_on=built_on,
         id=tree_id,
         reduction=reduction.id,
         last=reduction.last_utterance_id,
@@ -60,7 +70,7 @@ def add_tree(
     return tree_id
 
 
-def find_cut(db: Transaction, tree_id: int | None, settings: ClusteringSettings) -> int | None:
+def find_cut(db: Transaction, tree_id: int, settings: ClusteringSettings) -> int | None:
     clustering_id: int | None = db.value(
         """
         SELECT id FROM clusterings
@@ -70,6 +80,17 @@ def find_cut(db: Transaction, tree_id: int | None, settings: ClusteringSettings)
         settings=Jsonb(settings.model_dump()),
     )
     return clustering_id
+
+
+def load_cut(db: Transaction, clustering_id: int) -> list[NamedCluster]:
+    return db.all(
+        NamedCluster,
+        """
+        SELECT name, other, small_talk, utterances, family_ids, example_ids FROM clusters
+        WHERE project_id = %(project)s AND clustering_id = %(clustering)s ORDER BY id
+        """,
+        clustering=clustering_id,
+    )
 
 
 def add_cut(
