@@ -15,14 +15,22 @@ TYPES, ROUNDS, SEARCHES = 10, 20, 200
 
 
 def run(data: Path) -> dict[str, float]:
-    rows, draw = corpora.read(data / corpora.LARGE, UTTERANCES), random.Random(0)
-    sentences = [row.text for row in draw.sample(rows, SEARCHES)]
-    queries = [text if n % 2 else " ".join(text.split()[-2:]) for n, text in enumerate(sentences)]
+    rows = corpora.read(data / corpora.LARGE, UTTERANCES)
     with connect() as client, corpora.project_of(client, rows, labelled=False) as project:
-        first_search = milliseconds(lambda: project.search("warm"))
-        searches = [milliseconds(lambda query=query: project.search(query)) for query in queries]
-        first, *rounds = (ms for text in sentences[:TYPES] for ms in _rounds(project, text))
-        coverage_ms = milliseconds(project.coverage)
+        figures = latencies(project, [row.text for row in rows])
+        figures["first coverage of ten types, with no clustering stored, ms"] = milliseconds(
+            project.coverage
+        )
+    return figures
+
+
+def latencies(project: ProjectClient, texts: list[str]) -> dict[str, float]:
+    """It leaves ten types in the project."""
+    sentences = random.Random(0).sample(texts, SEARCHES)
+    queries = [text if n % 2 else " ".join(text.split()[-2:]) for n, text in enumerate(sentences)]
+    first_search = milliseconds(lambda: project.search("warm"))
+    searches = [milliseconds(lambda query=query: project.search(query)) for query in queries]
+    first, *rounds = (ms for text in sentences[:TYPES] for ms in _rounds(project, text))
     return {
         "round, p50, ms": float(np.median(rounds)),
         "round, p95, ms": float(np.percentile(rounds, 95)),
@@ -30,7 +38,6 @@ def run(data: Path) -> dict[str, float]:
         "search, p95, ms": float(np.percentile(searches, 95)),
         "first search, which loads the project, ms": first_search,
         "first round, which builds its features, ms": first,
-        "first coverage of ten types, with no clustering stored, ms": coverage_ms,
     }
 
 

@@ -45,6 +45,24 @@ def test_a_value_is_found_in_the_utterance_that_holds_it(project, write_csv):
     assert texts(project.search("?!", mode="words")) == []
 
 
+def test_a_search_after_appends_is_that_of_a_project_read_afresh(client, corpus, write_csv):
+    later = [
+        ["I lost my card", "thanks"],
+        ["where is order 9032", "UH I lost my card", "slow order"],
+    ]
+    held = [utterance.text for utterance in corpus.utterances()]
+    files = [write_csv(["text"], zip(rows)) for rows in [held, *later]]
+    for file in files[1:]:
+        corpus.search("card")  # builds the index that the append must extend
+        corpus.import_files(file)
+    fresh = client.create_project("fresh")
+    for file in files:
+        fresh.import_files(file)
+    for query in ["", "lost cards", "order 9032", "slow", '"uh I lost"']:
+        assert corpus.search(query) == fresh.search(query)
+    assert corpus.search("order").utterances == 2
+
+
 def test_filters_narrow_a_search(corpus, family):
     corpus.cluster()
     lost = corpus.create_type("lost", accept=[family("I lost my card")]).id

@@ -100,14 +100,16 @@ def load_family_numbers(
     return ids[order], sizes[order].astype(np.int64), keys[order]
 
 
-def load_members(db: Transaction, reduction: Reduction) -> Members:
+def load_members(db: Transaction, reduction: Reduction, after: int = 0) -> Members:
+    """All of them, or those after an utterance's id."""
     columns = integer_columns(
         db,
         ["utterance_id", "family_id", "coalesce(conversation_id, 0)"],
         """
         members WHERE project_id = %(project)s AND reduction_id = %(reduction)s
-            AND utterance_id <= %(last)s
+            AND utterance_id > %(after)s AND utterance_id <= %(last)s
         """,
+        after=after,
         reduction=reduction.id,
         last=reduction.last_utterance_id,
     )

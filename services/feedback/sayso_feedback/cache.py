@@ -56,13 +56,15 @@ def _caught_up(db: Transaction, held: View | None) -> View:
         raise NotFoundError("The project has been deleted.")
     revision, multi_label = project
     reduction = current_reduction(db)
-    # A lower revision means that the database has been restored from a backup.
-    if held and (held.corpus.reduction != reduction or held.labels.revision > revision):
+    if held and held.labels.revision > revision:  # the database was restored from a backup
+        held = None
+    earlier = held.corpus if held else None
+    if earlier and earlier.reduction != reduction:
         held = None
     if held and (held.labels.revision, held.labels.multi_label) == (revision, multi_label):
         return held
 
-    corpus = held.corpus if held else Corpus(db, reduction)
+    corpus = held.corpus if held else Corpus(db, reduction, earlier)
     types = live_types(db)
     stale = _touched_since(db, held.labels.revision) if held else {*types, EVERY_OTHER_TYPE}
     kept = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from sayso_core.models.reading import Reader
 from sayso_core.neighbours import Vectors
 from sayso_core.records.clusterings import clusters_of, find_clustering, stored_clustering
 from sayso_core.records.columns import integer_columns
-from sayso_core.records.reductions import Families, Reduction, load_families, load_members
+from sayso_core.records.reductions import Members, Reduction, load_families, load_members
 from sayso_core.records.vectors import load_vectors
 from sayso_core.rpc import stubs
 from sayso_core.v1.clusterer_pb2 import GroupRequest
@@ -25,33 +26,35 @@ from sayso_feedback.traffic import Group
 BYTES_A_FAMILY = 4500  # its vector, features, text and terms, as measured on the large corpus
 BYTES_AN_UTTERANCE = 300
 KEPT_FILTERS = 16
+CHANGED = "The project's families have just changed. Ask again."
+
+
+class Content(NamedTuple):
+    """What the families say, as parallel columns."""
+
+    texts: list[str]
+    terms: list[list[str]]
+    vectors: Vectors
 
 
 class Corpus:
-    def __init__(self, db: Transaction, reduction: Reduction) -> None:
+    def __init__(self, db: Transaction, reduction: Reduction, earlier: "Corpus | None") -> None:
+        """If the reduction is the `earlier` one with more utterances, only those are read."""
         self.scope: Scope = db.scope
         self.reduction = reduction
-        self.members = load_members(db, reduction)
-        self._family_ids, _, self.family_of, self.sizes = np.unique_all(self.members.family_ids)
-        self.contents = Lazy(self._load_contents)
-        self.space = Lazy(lambda: Space(self.vectors, self.families.terms, self.families.sizes))
-        self.texts = Lazy(self._load_texts)
-        self.index = Lazy(
-            lambda: SearchIndex.build(
-                self.family_of, self.vectors, self.families.terms, self.texts()
-            )
+        self.members, earlier = _members(db, reduction, earlier)
+        self.family_ids, self.family_of, self.sizes = np.unique(
+            self.members.family_ids, return_inverse=True, return_counts=True
         )
+        self.content = Lazy(self._load_all_content)
+        self.space = Lazy(lambda: Space(self.content().vectors, self.content().terms, self.sizes))
+        self.texts = Lazy(self._load_all_texts)
+        self.index = Lazy(lambda: self._indexed(SearchIndex.empty(), self.texts()))
+        if earlier:
+            self._take_over(db, earlier)
         self.with_column = lru_cache(KEPT_FILTERS)(self._with_column)
         self.cluster_of = lru_cache(1)(self._cluster_of)
         self._groups_from = lru_cache(1)(self._ask_for_groups)
-
-    @property
-    def families(self) -> Families:
-        return self.contents()[0]
-
-    @property
-    def vectors(self) -> Vectors:
-        return self.contents()[1]
 
     def query(self, text: str, mode: str, min_similarity: float = 0) -> Query:
         """Analyse and encode a text as this reduction's utterances were."""
@@ -72,7 +75,7 @@ class Corpus:
             )
             if families is None:
                 raise NotFoundError(f"The project has no cluster {cluster}, or no longer has it.")
-            if self._family_ids[0] <= families[0]:
+            if self.family_ids[0] <= families[0]:
                 return np.isin(self.members.family_ids, families)
             [utterances] = integer_columns(
                 db,
@@ -99,18 +102,20 @@ class Corpus:
                     id=clustering.id,
                 ).fetchall()
         if clustered > self.reduction.families:
-            raise ConflictError("The project's families have just changed. Ask again.")
+            raise ConflictError(CHANGED)
         return [self._group(*cluster) for cluster in stored] + self._groups_from(clustered)
 
     def _cluster_of(self, clustering_id: int) -> Rows:
         """Each utterance's cluster, or 0 if it came later. The clustering may be of any age."""
         with transaction(self.scope, snapshot=True) as db:
             clustered = stored_clustering(db, clustering_id).reduction
-            members = self.members if clustered == self.reduction else load_members(db, clustered)
+            is_own = clustered.id == self.reduction.id
+            members = self.members if is_own else load_members(db, clustered)
             clusters = clusters_of(db, clustering_id, members.family_ids)
         # Every reduction holds the customers' utterances from the first, in the same order.
         cluster_of = np.zeros(len(self.family_of), np.intp)
-        cluster_of[: len(clusters)] = clusters[: len(cluster_of)]
+        count = min(clustered.utterances, len(cluster_of))
+        cluster_of[:count] = clusters[:count]
         return cluster_of
 
     def _ask_for_groups(self, first_row: int) -> list[Group]:
@@ -119,37 +124,58 @@ class Corpus:
         request = GroupRequest(
             scope=stubs.scope_message(self.scope),
             reduction=self.reduction.id,
-            families=self.families.ids[first_row:].tolist(),
+            families=self.family_ids[first_row:].tolist(),
         )
         groups = stubs.clusterer().Group(request).groups
         return [self._group(None, each.name, each.small_talk, each.families) for each in groups]
 
     def _group(self, cluster: int | None, name: str, small_talk: bool, ids: Sequence[int]) -> Group:
-        return Group(cluster, name, small_talk, np.searchsorted(self.families.ids, list(ids)))
+        return Group(cluster, name, small_talk, np.searchsorted(self.family_ids, list(ids)))
 
-    def _load_contents(self) -> tuple[Families, Vectors]:
-        """Utterances may have been appended since the members were read, and are left out."""
+    def _take_over(self, db: Transaction, earlier: "Corpus") -> None:
+        """Extend the parts that it has built, but for the space, which rests on the whole."""
+        if held := earlier.content.value:
+            new = self._load_content(db, len(held.texts))
+            vectors = np.vstack([held.vectors, new.vectors]) if new.texts else held.vectors
+            self.content.value = Content(held.texts + new.texts, held.terms + new.terms, vectors)
+        if held and (texts := earlier.texts.value) and (index := earlier.index.value):
+            added = self._load_texts(db, earlier.reduction.last_utterance_id)
+            self.texts.value, self.index.value = texts + added, self._indexed(index, added)
+
+    def _indexed(self, index: SearchIndex, texts: Sequence[str]) -> SearchIndex:
+        return index.extended(self.family_of, self.content().vectors, self.content().terms, texts)
+
+    def _load_all_content(self) -> Content:
         with transaction(self.scope, snapshot=True) as db:
-            stored, count = load_families(db, self.reduction.id), len(self._family_ids)
-            if not np.array_equal(stored.ids[:count], self._family_ids):
-                raise ConflictError("The project's families have just changed. Ask again.")
-            ids, _, keys, texts, terms = (column[:count] for column in stored)
-            families = Families._make([ids, self.sizes, keys, texts, terms])
-            return families, load_vectors(db, self.reduction.encoder, families.vector_keys)
+            return self._load_content(db, 0)
 
-    def _load_texts(self) -> list[str]:
+    def _load_content(self, db: Transaction, first_row: int) -> Content:
+        ids = self.family_ids[first_row:]
+        families = load_families(db, self.reduction.id, ids.tolist() if first_row else None)
+        held = slice(len(ids))  # more may have been appended since
+        if not np.array_equal(families.ids[held], ids):
+            raise ConflictError(CHANGED)
+        vectors = load_vectors(db, self.reduction.encoder, families.vector_keys[held])
+        return Content(families.texts[held], families.terms[held], vectors)
+
+    def _load_all_texts(self) -> list[str]:
         with transaction(self.scope) as db:
-            rows = db.execute(
-                """
-                SELECT text FROM utterances
-                WHERE project_id = %(project)s AND is_customer AND id <= %(last)s ORDER BY id
-                """,
-                last=self.reduction.last_utterance_id,
-            )
-            texts = [text for (text,) in rows]
-        if len(texts) != self.reduction.utterances:
-            raise ConflictError("Some utterances have just been erased. Ask again.")
+            texts = self._load_texts(db, 0)
+        if len(texts) != len(self.family_of):
+            raise ConflictError(CHANGED)
         return texts
+
+    def _load_texts(self, db: Transaction, after: int) -> list[str]:
+        rows = db.execute(
+            """
+            SELECT text FROM utterances WHERE project_id = %(project)s AND is_customer
+                AND id > %(after)s AND id <= %(last)s
+            ORDER BY id
+            """,
+            after=after,
+            last=self.reduction.last_utterance_id,
+        )
+        return [text for (text,) in rows]
 
     def _with_column(self, name: str, values: tuple[str, ...]) -> Mask:
         """The utterances whose imported column has any of these values."""
@@ -170,6 +196,17 @@ class Corpus:
                 any=list(values),
             )
         return np.isin(self.members.utterance_ids, utterances)
+
+
+def _members(
+    db: Transaction, reduction: Reduction, earlier: Corpus | None
+) -> tuple[Members, Corpus | None]:
+    """The reduction's members, and `earlier` if they start with all of its own."""
+    if earlier and earlier.reduction.id == reduction.id:
+        added = load_members(db, reduction, after=earlier.reduction.last_utterance_id)
+        if 0 < len(added.family_ids) == reduction.utterances - earlier.reduction.utterances:
+            return Members(*np.hstack([earlier.members, added])), earlier
+    return load_members(db, reduction), None
 
 
 def estimated_bytes(reduction: Reduction) -> int:

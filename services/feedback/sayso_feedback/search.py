@@ -23,6 +23,7 @@ _QUOTED = re.compile(r'["“”„]([^"“”„]+)["“”]')
 
 # Added to a cosine, which spans 2 at most: the text itself comes first, then all other matches.
 MATCH_BONUS, IDENTICAL_BONUS = 2.0, 4.0
+_NO_ROWS = np.empty(0, np.intp)
 
 
 class Query(NamedTuple):
@@ -57,21 +58,34 @@ class SearchIndex:
     family_of: Rows  # (utterances,)
     vectors: Vectors  # (families, dimensions)
     postings: dict[str, Rows]
-    wordings: list[str]  # distinct and folded
+    wordings: list[str]  # folded; distinct within each extension
     wording_of: Rows  # (utterances,)
 
     @classmethod
-    def build(
-        cls, family_of: Rows, vectors: Vectors, terms: Sequence[Sequence[str]], texts: Sequence[str]
+    def empty(cls) -> "SearchIndex":
+        return cls(_NO_ROWS, np.empty((0, 0), np.float32), {}, [], _NO_ROWS)
+
+    def extended(
+        self,
+        family_of: Rows,
+        vectors: Vectors,
+        terms: Sequence[Sequence[str]],
+        texts: Sequence[str],
     ) -> "SearchIndex":
-        postings = defaultdict(list)
-        for family, held in enumerate(terms):
-            for term in held:
-                postings[term].append(family)
+        """With more utterances. `texts` are only theirs; the rest covers the old ones too."""
+        added = defaultdict(list)
+        for family in range(len(self.vectors), len(terms)):
+            for term in terms[family]:
+                added[term].append(family)
+        postings = self.postings | {
+            term: np.concatenate([self.postings.get(term, _NO_ROWS), families])
+            for term, families in added.items()
+        }
         places: dict[str, int] = {}
-        wording_of = np.array([places.setdefault(text, len(places)) for text in texts], np.intp)
-        arrays = {term: np.array(families) for term, families in postings.items()}
-        return cls(family_of, vectors, arrays, [fold(text) for text in places], wording_of)
+        own = np.array([places.setdefault(text, len(places)) for text in texts], np.intp)
+        wordings = self.wordings + [fold(text) for text in places]
+        wording_of = np.concatenate([self.wording_of, len(self.wordings) + own])
+        return SearchIndex(family_of, vectors, postings, wordings, wording_of)
 
     def find(self, query: Query, allowed: Mask) -> Found:
         """The allowed utterances that match, and a score for each family that is worth listing.

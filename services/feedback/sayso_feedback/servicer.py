@@ -36,11 +36,11 @@ class Feedback(FeedbackServicer):
         matches = view.labels.by_family(found.matches)
         reply = messages.SearchReply(families=(matches > 0).sum(), utterances=matches.sum())
         for row, types in zip(rows.tolist(), view.labels.types_of(rows), strict=True):
-            text, count = corpus.families.texts[row], corpus.families.sizes[row]
+            text, count = corpus.content().texts[row], corpus.sizes[row]
             if 0 < matches[row] < count:  # the representative may not be one that matched
                 text = corpus.texts()[np.argmax(found.matches & (corpus.family_of == row))]
             reply.items.add(
-                family=corpus.families.ids[row],
+                family=corpus.family_ids[row],
                 text=text,
                 count=count,
                 matches=matches[row],
@@ -117,16 +117,13 @@ class Feedback(FeedbackServicer):
 
     def Offers(self, request: messages.OffersRequest, _: object) -> messages.OffersReply:
         view = self._cache.view(scope_of(request.scope))
-        families, end = (
-            view.corpus.families,
-            request.skip + request.limit if request.limit else None,
-        )
+        end = request.skip + request.limit if request.limit else None
         offers = sorted(view.labels.offers(), key=lambda o: (not o.verdict, -len(o.members)))
         return messages.OffersReply(
             items=[
                 messages.Offer(
-                    family=families.ids[offer.family],
-                    text=families.texts[offer.family],
+                    family=view.corpus.family_ids[offer.family],
+                    text=view.corpus.content().texts[offer.family],
                     type=offer.type,
                     verdict=offer.verdict,
                     utterances=view.corpus.members.utterance_ids[offer.members].tolist(),
@@ -188,7 +185,7 @@ def _in_state(view: View, query: messages.SearchQuery) -> Mask:
 
 def _like_its_name(view: View, type_id: int, judgements: Judgements, limit: int) -> Rows:
     """With no example to learn from, the type's name and description stand in for one."""
-    state, vectors = view.labels.types[type_id], view.corpus.vectors
+    state, vectors = view.labels.types[type_id], view.corpus.content().vectors
     unjudged = np.flatnonzero(judgements.unjudged(len(vectors)))
     if not len(unjudged):
         return unjudged
@@ -198,7 +195,7 @@ def _like_its_name(view: View, type_id: int, judgements: Judgements, limit: int)
 
 
 def _candidates(view: View, rows: Rows) -> list[messages.Candidate]:
-    ids, sizes, _, texts, _ = view.corpus.families
+    ids, sizes, texts = view.corpus.family_ids, view.corpus.sizes, view.corpus.content().texts
     return [messages.Candidate(family=ids[row], text=texts[row], count=sizes[row]) for row in rows]
 
 
