@@ -27,6 +27,7 @@ NAMES = [
     "export",
     "archives",
     "new_intents",
+    "new_intents_speed",
     "faults",
     "load",
 ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import IO
 
-from sayso_core.database import Transaction
+from sayso_core.database import Scope, Transaction, transaction
 from sayso_core.errors import NotFoundError
 
 CHUNK_BYTES = 4 << 20

@@ -82,7 +82,7 @@ TABLES = (
         derived="text_key normalized_key generalized_key",
     ),
     Table("vector_chunks", "id encoder", derived="keys vectors", blobs="keys vectors"),
-    Table("trees", "id reduction_id last_utterance_id settings", derived="file_id"),
+    Table("trees", "id reduction_id last_utterance_id settings built_on", derived="file_id"),
     Table(
         "clusterings", "id tree_id job_id settings created_at", derived="reduction conversations"
     ),

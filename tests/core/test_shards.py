@@ -69,6 +69,14 @@ def test_a_job_needs_neither_its_helpers_nor_its_rows(job, mishap):
     assert [first, *outputs] == [ANALYSIS.compute(RULES, texts) for texts in SHARDS]
 
 
+def test_an_erasure_takes_the_shards_along(job, project):
+    outputs = shards.shared(job, UNKNOWN_TO_THE_STACK, RULES, SHARDS)
+    next(outputs)
+    project.delete()
+    assert count(job) == 0
+    outputs.close()
+
+
 def test_only_the_shards_of_a_dead_attempt_are_swept(job):
     outputs = shards.shared(job, UNKNOWN_TO_THE_STACK, RULES, SHARDS)
     next(outputs)

@@ -26,6 +26,7 @@ def restart_jobs(db: Transaction) -> None:
         WHERE project_id = %(project)s AND state = 'running'
         """
     )
+    db.execute("DELETE FROM shards WHERE project_id = %(project)s")
 
 
 def clear_jobs(db: Transaction) -> None:

@@ -137,7 +137,7 @@ class Feedback(FeedbackServicer):
     ) -> messages.ClusterLabelsReply:
         view = self._cache.view(scope_of(request.scope))
         groups = view.labels.by_group(view.corpus.cluster_of(request.clustering))
-        view.corpus.contents.start()  # a search or a new type usually follows
+        view.corpus.content.start()  # a search or a new type usually follows
         return messages.ClusterLabelsReply(
             items=[
                 messages.ClusterLabels(cluster=cluster, labelled=labelled, type=type_id)

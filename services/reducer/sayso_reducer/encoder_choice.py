@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from sayso_core.records.reductions import Reduction
 from sayso_core.rules import RuleSet
 from sayso_reducer import custom_encoder, loaded
 from sayso_reducer.encoder_files import ENGLISH, MULTILINGUAL
@@ -21,12 +20,12 @@ def revision_for(rules: RuleSet) -> str:
     return BUILT_IN.get(rules.encoder) or custom_encoder.revision_of(rules.encoder)
 
 
-def suited(reduction: Reduction, rules: RuleSet, new_texts: Sequence[str]) -> str:
-    """The reduction's encoder, unless it is English by default and the text turns out not to be."""
+def suited(rules: RuleSet, encoder: str, held: int, new_texts: Sequence[str]) -> str:
+    """The encoder of `held` utterances, unless it is English by default and the new are not."""
     if (
-        (rules.encoder, reduction.encoder) == ("auto", ENGLISH.revision)
-        and len(new_texts) >= FOREIGN_SHARE * (len(new_texts) + reduction.utterances)
+        (rules.encoder, encoder) == ("auto", ENGLISH.revision)
+        and len(new_texts) >= FOREIGN_SHARE * (len(new_texts) + held)
         and is_foreign(new_texts, loaded.encoder().knows)
     ):
         return MULTILINGUAL.revision
-    return reduction.encoder
+    return encoder

@@ -50,7 +50,9 @@ def _reduce(job: Attempt) -> None:
     if not reduction or reduction.rule_version != rules.version:
         reduction = _start(job, rules.version, revision_for(rule_set))
     utterances = _unreduced(job, reduction)
-    encoder = suited(reduction, rule_set, [utterance.text for utterance in utterances])
+    encoder = suited(
+        rule_set, reduction.encoder, reduction.utterances, [u.text for u in utterances]
+    )
     if encoder != reduction.encoder:
         reduction = _start(job, rules.version, encoder)
         utterances = _unreduced(job, reduction)

@@ -19,6 +19,8 @@ JOB_COLUMNS = (
     "arguments progress result error id kind after state attempt losses lease_until error_status"
     " created_at started_at ended_at request_id"
 )
+# Nor are their shards, which erasure deletes.
+SHARD_COLUMNS = "job_id attempt work position is_taken input output"
 
 
 def test_every_table_and_column_is_listed(stack):
@@ -31,7 +33,8 @@ def test_every_table_and_column_is_listed(stack):
             """
         )
         found = {table: sorted(columns) for table, columns in rows if table not in NOT_OF_A_PROJECT}
-    listed = {table.name: table.columns for table in TABLES} | {"jobs": JOB_COLUMNS.split()}
+    listed = {table.name: table.columns for table in TABLES}
+    listed |= {"jobs": JOB_COLUMNS.split(), "shards": SHARD_COLUMNS.split()}
     listed = {name: sorted(["team_id", "project_id", *each]) for name, each in listed.items()}
     listed["projects"] = sorted(["team_id", "id", "name", "created_at", *PROJECT_COLUMNS])
     assert found == listed
@@ -56,6 +59,7 @@ def test_no_cache_is_out_of_an_erasures_reach():
         "gateway/sayso_gateway/imports/masking.py",  # it ends with its job
         "services/feedback/sayso_feedback/corpus.py",  # it is part of a value in a BoundedCache
         "services/reducer/sayso_reducer/defaults.py",  # the built-in rules
+        "services/reducer/sayso_reducer/loaded.py",  # public models
     }
     caching = {
         str(path.relative_to(ROOT))
