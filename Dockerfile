@@ -19,15 +19,16 @@ COPY gateway gateway
 COPY services services
 RUN uv pip install --no-deps .
 
-# A rehearsal on the local stack fetches the encoder, compiles the kernels, and tests the install.
+COPY deploy/image/fetch_encoders.py ./
+RUN python fetch_encoders.py "$SAYSO_ENCODER_DIR"
+
+# A rehearsal on the local stack compiles Numba's kernels, and tests the install.
 COPY deploy/image/entrypoint.sh /opt/sayso/
 COPY deploy/image/rehearse.py demo/calls.csv ./
 RUN chmod 755 /opt/sayso/entrypoint.sh \
     && mkdir /opt/sayso/kernels \
-    && export SAYSO_ENCODER_DIR= SAYSO_HOME=/tmp/home XDG_CACHE_HOME=/tmp/cache \
-    && /opt/sayso/entrypoint.sh python rehearse.py calls.csv \
+    && SAYSO_HOME=/tmp/home /opt/sayso/entrypoint.sh python rehearse.py calls.csv \
     && cp -R /tmp/kernels/. /opt/sayso/kernels \
-    && cp -R /tmp/cache/sayso/encoder/* /opt/sayso/encoder \
     && chmod -R a+rX /opt/sayso
 
 FROM base

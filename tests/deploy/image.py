@@ -87,6 +87,10 @@ def deploy(root: Path, entrypoint: list[str], variables: dict[str, str]) -> None
         sayso.up()
         with Client(sayso.url, sayso.token("support")) as client:
             rehearse(client.create_project("calls"), root / "calls.csv")
+            (root / "anrufe.txt").write_text("Ich habe meine Karte verloren\nMein Netz ist weg\n")
+            german = client.create_project("anrufe", language="de")  # the other encoder
+            german.import_files(root / "anrufe.txt")
+            german.cluster()
         for process in sayso.roles:
             assert process.terminate() == 0, process.log()
             assert "Traceback" not in process.log(), process.log()
