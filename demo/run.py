@@ -1,4 +1,4 @@
-"""`make demo`: mine the sample, start its taxonomy, serve a model, and open the workbench."""
+"""`make demo`: mine the sample, start its taxonomy and guide, serve a model, and open the workbench."""
 
 import csv
 import json
@@ -64,6 +64,10 @@ def main() -> None:
             start_taxonomy(project)
         if not project.models():
             project.train()
+        if not list(project.guide_versions()):
+            project.draft_guide()
+            project.publish_guide()
+            project.plan_batch(size=100)
 
         link = sign_in_link(stack, f"/projects/{project.id}/overview")
         curl = [
