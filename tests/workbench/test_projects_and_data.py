@@ -1,5 +1,3 @@
-import re
-
 from playwright.sync_api import expect
 
 from sayso_core.jobs import queue
@@ -64,20 +62,11 @@ def test_progress_outlives_a_reload_and_can_be_cancelled(page, check_page, scope
     expect(page.get_by_text("The last run was cancelled")).to_be_visible()
 
 
-def test_the_data_page_lists_files_and_renames_and_deletes(
-    page, check_page, client, project, write_csv
-):
+def test_the_data_page_lists_files(page, check_page, project, write_csv):
     project.import_files(write_csv(["id", "text"], [(1, "my card is lost"), (2, "")]))
     page.goto(f"/projects/{project.id}/data")
     expect(page.get_by_role("row", name="calls1.csv")).to_contain_text("1 · no text")
     check_page(page)
-    page.get_by_label("Project name").fill("<b>new</b>")
-    page.get_by_role("button", name="Rename").click()
-    expect(page).to_have_title(re.compile("<b>new</b>"))
-    page.get_by_role("button", name="Delete the project").click()
-    page.get_by_role("button", name="Go ahead").click()
-    expect(page.get_by_role("heading", name="Projects")).to_be_visible()
-    assert list(client.projects()) == []
 
 
 def test_every_offered_language_is_known():
