@@ -1,4 +1,4 @@
-"""`make demo`: mine the sample, start its taxonomy and guide, serve a model, and open the workbench."""
+"""`make demo`: mine the sample, start its taxonomy, guide and model, and open the workbench."""
 
 import csv
 import json
