@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ _QUOTED = re.compile(r'["“”„]([^"“”„]+)["“”]')
 
 # Added to a cosine, which spans 2 at most: the text itself comes first, then all other matches.
 MATCH_BONUS, IDENTICAL_BONUS = 2.0, 4.0
+Postings = dict[str, Rows]  # the documents that have each word, in order
 _NO_ROWS = np.empty(0, np.intp)
 
 
@@ -57,13 +58,14 @@ class SearchIndex:
 
     family_of: Rows  # (utterances,)
     vectors: Vectors  # (families, dimensions)
-    postings: dict[str, Rows]
+    by_term: Postings  # of families
     wordings: list[str]  # folded; distinct within each extension
+    by_word: Postings  # of wordings
     wording_of: Rows  # (utterances,)
 
     @classmethod
     def empty(cls) -> "SearchIndex":
-        return cls(_NO_ROWS, np.empty((0, 0), np.float32), {}, [], _NO_ROWS)
+        return cls(_NO_ROWS, np.empty((0, 0), np.float32), {}, [], {}, _NO_ROWS)
 
     def extended(
         self,
@@ -73,32 +75,30 @@ class SearchIndex:
         texts: Sequence[str],
     ) -> "SearchIndex":
         """With more utterances. `texts` are only theirs; the rest covers the old ones too."""
-        added = defaultdict(list)
-        for family in range(len(self.vectors), len(terms)):
-            for term in terms[family]:
-                added[term].append(family)
-        postings = self.postings | {
-            term: np.concatenate([self.postings.get(term, _NO_ROWS), families])
-            for term, families in added.items()
-        }
         places: dict[str, int] = {}
         own = np.array([places.setdefault(text, len(places)) for text in texts], np.intp)
-        wordings = self.wordings + [fold(text) for text in places]
-        wording_of = np.concatenate([self.wording_of, len(self.wordings) + own])
-        return SearchIndex(family_of, vectors, postings, wordings, wording_of)
+        wordings = [fold(text) for text in places]
+        return SearchIndex(
+            family_of,
+            vectors,
+            _with_more(self.by_term, terms[len(self.vectors) :], len(self.vectors)),
+            self.wordings + wordings,
+            _with_more(self.by_word, map(str.split, wordings), len(self.wordings)),
+            np.concatenate([self.wording_of, len(self.wordings) + own]),
+        )
 
     def find(self, query: Query, allowed: Mask) -> Found:
         """The allowed utterances that match, and a score for each family that is worth listing.
 
         `auto` and `meaning` also list, after the matches, the families that are only related.
         """
-        sizes = np.bincount(self.family_of[allowed], minlength=len(self.vectors))
         if query.vector is None or not allowed.any():
+            sizes = np.bincount(self.family_of[allowed], minlength=len(self.vectors))
             return Found(allowed, np.where(sizes, sizes, -np.inf).astype(np.float32))
         similarity = self.vectors @ query.vector
-        for phrase in _QUOTED.findall(query.text) if query.mode != "phrase" else ():
-            allowed = self._holding(phrase, allowed)
-        literal = self._holding(query.text, allowed)
+        if query.mode != "phrase":
+            allowed = self._holding_all(_QUOTED.findall(query.text), allowed)
+        literal = self._holding_all([query.text], allowed)
         if query.mode == "meaning":
             matches = allowed & (similarity >= query.min_similarity)[self.family_of]
         elif query.mode == "phrase":
@@ -124,21 +124,40 @@ class SearchIndex:
         """
         if not query.terms:
             return np.zeros_like(allowed)
-        for term in set(query.terms):
-            has_term = np.zeros(len(self.vectors), bool)
-            has_term[self.postings.get(term, [])] = True
-            allowed = allowed & has_term[self.family_of]
-        return self._holding_all(query.values, allowed)
+        has_terms = np.zeros(len(self.vectors), bool)
+        has_terms[_with_all(self.by_term, query.terms)] = True
+        return self._holding_all(query.values, allowed & has_terms[self.family_of])
 
     def _holding_all(self, phrases: Sequence[str], allowed: Mask) -> Mask:
-        for phrase in sorted(set(phrases), key=len, reverse=True):  # the longest narrows most
-            allowed = self._holding(phrase, allowed)
-        return allowed
-
-    def _holding(self, phrase: str, allowed: Mask) -> Mask:
-        """The allowed utterances in which these words follow each other."""
-        needle, found = fold(phrase), np.zeros(len(self.wordings), bool)
-        found[self.wording_of[allowed]] = True
-        rows, wordings = np.flatnonzero(found), self.wordings
-        found[rows] = [needle in wordings[row] for row in rows.tolist()]
+        """The allowed utterances in which each phrase's words follow each other."""
+        if not phrases:
+            return allowed
+        needles = {fold(phrase) for phrase in phrases}
+        words = [word for needle in needles for word in needle.split()]
+        # Without a word, a needle is only in the wordings that have none either.
+        rows = _with_all(self.by_word, words) if words else np.arange(len(self.wordings))
+        for needle in needles:
+            if len(needle.split()) != 1:
+                rows = rows[np.array([needle in self.wordings[row] for row in rows.tolist()], bool)]
+        found = np.zeros(len(self.wordings), bool)
+        found[rows] = True
         return allowed & found[self.wording_of]
+
+
+def _with_more(postings: Postings, documents: Iterable[Sequence[str]], first: int) -> Postings:
+    """A copy that also lists these documents, numbered from `first`."""
+    added = defaultdict(list)
+    for row, words in enumerate(documents, first):
+        for word in words:
+            added[word].append(row)
+    return postings | {
+        word: np.concatenate([postings.get(word, _NO_ROWS), rows]) for word, rows in added.items()
+    }
+
+
+def _with_all(postings: Postings, words: Sequence[str]) -> Rows:
+    """The documents that have all of one or more words, at a cost set by the rarest."""
+    rows, *others = sorted((postings.get(word, _NO_ROWS) for word in set(words)), key=len)
+    for other in others:
+        rows = rows[other[np.minimum(other.searchsorted(rows), len(other) - 1)] == rows]
+    return rows
