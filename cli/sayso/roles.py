@@ -32,6 +32,8 @@ TASK_MODULES = (
 # The encoder retakes the GIL some fifty times a batch. At Python's default of 5 ms, one busy
 # thread beside it made it fourteen times slower.
 SWITCH_SECONDS = 0.0002
+# Where roles share cores, someone is waiting for a request, and a job can take what is left.
+WORKER_NICENESS = 10
 
 
 def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc: str) -> None:
@@ -103,6 +105,7 @@ def _serve_worker(probes: "Probes") -> None:
     from sayso_reducer.loaded import warm_up
     from sayso_reducer.sharing import WORKS
 
+    os.nice(WORKER_NICENESS)  # on Linux it holds for this thread, and those that it starts
     warm = threading.Event()
 
     def load_encoder() -> None:

@@ -17,6 +17,8 @@ OUTSIDE_ROW_SECURITY = {
     "memberships",
     "sessions",
     "sign_in_attempts",
+    "invitations",
+    "request_counts",
 }
 
 
