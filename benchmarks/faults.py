@@ -34,6 +34,7 @@ def run(data: Path) -> dict[str, float]:
         for name in SCENARIOS:
             print(f"  {name}...", file=sys.stderr, flush=True)
             measured = play(name, stage, traffic)
+            print(f"    {measured}", file=sys.stderr, flush=True)
             figures |= {f"{name}: {figure}": value for figure, value in measured.items()}
         traffic.stop()
         return figures | _bad_input(stage)

@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from importlib import import_module
@@ -34,6 +35,9 @@ TASK_MODULES = (
 SWITCH_SECONDS = 0.0002
 # Where roles share cores, someone is waiting for a request, and a job can take what is left.
 WORKER_NICENESS = 10
+# Callers may take a second to reconnect to a replica that has just come back. Until they have, the
+# one that is told to stop is all that they have.
+HANDOVER_SECONDS = 2
 
 
 def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc: str) -> None:
@@ -97,6 +101,8 @@ def _serve_requests(
     finally:
         probes.ready = lambda: False
         if server:
+            if "gateway" not in roles:
+                time.sleep(HANDOVER_SECONDS)
             server.stop(settings().drain_seconds).wait()
 
 

@@ -136,6 +136,7 @@ def test_new_rules_do_not_change_what_an_older_version_answers(project, trained,
     trained()
     before = project.discover(traffic([*known, *PARCELS]))
     [group] = project.groups()
+    project.set_encoder("english")
     project.set_language("und")
     after = project.discover(imports=[before.imports[0].id])
     assert (after.declined, after.grouped) == (before.declined, before.grouped)
