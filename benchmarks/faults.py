@@ -3,6 +3,7 @@
 The scenarios are those of `make test`. One whose outcome is wrong raises an AssertionError.
 """
 
+import gc
 import sys
 from pathlib import Path
 
@@ -31,6 +32,7 @@ def run(data: Path) -> dict[str, float]:
     )
     figures = {}
     with company(scale) as (stage, traffic):
+        gc.freeze()  # or this process's own pauses would count as the servers'
         for name in SCENARIOS:
             print(f"  {name}...", file=sys.stderr, flush=True)
             measured = play(name, stage, traffic)

@@ -1,5 +1,6 @@
 """The server roles. Each imports only its own packages, and only when it is served."""
 
+import gc
 import os
 import sys
 import threading
@@ -88,12 +89,14 @@ def _serve_requests(
         # Services that share a process read through its own reducer, which is not listening yet.
         Replica(preloads).start(load_production=len(roles) == 1)
     server = start_server(grpc, [module.add_to for module in servicers]) if servicers else None
+    gc.freeze()  # a full collection, over all that has been imported, would stall requests
     try:
         if "gateway" in roles:
             from sayso_gateway.server import Gateway
 
             gateway = Gateway(host, port, fd)
             probes.ready = gateway.ready
+            gc.freeze()  # again, for the application
             gateway.listen()  # it drains on a signal, and then raises that again
         else:
             probes.ready = lambda: True
@@ -108,10 +111,13 @@ def _serve_requests(
 
 def _serve_worker(probes: "Probes") -> None:
     from sayso_core.jobs.worker import Worker
+    from sayso_core.models.reading import read_in_process
     from sayso_reducer.loaded import warm_up
+    from sayso_reducer.servicer import Reducer
     from sayso_reducer.sharing import WORKS
 
     os.nice(WORKER_NICENESS)  # on Linux it holds for this thread, and those that it starts
+    read_in_process(lambda request: Reducer().Analyze(request, None))
     warm = threading.Event()
 
     def load_encoder() -> None:

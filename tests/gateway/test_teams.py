@@ -197,6 +197,7 @@ def test_the_audit_log_has_changes_downloads_and_refusals_but_no_text(
         ("tester", "edit_project", "", False),
         ("tester", "delete_project", "", False),
     ]
+    assert next(client.team.audit_log(action="create_project")).project == project.id
     made = [entry.detail for entry in client.team.audit_log(action="create_token", actor="tester")]
     assert made == [f"token {viewer.id}: reader, viewer"]
 

@@ -1,6 +1,6 @@
 """Texts as a model sees them, by the reducer's rules and encoder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,10 +10,18 @@ from sayso_core.examples import Floats, Inputs, Progress, no_progress
 from sayso_core.hashing import key_of
 from sayso_core.records import vectors
 from sayso_core.rpc import stubs
-from sayso_core.v1.reducer_pb2 import Analysis, AnalyzeRequest
+from sayso_core.v1.reducer_pb2 import Analysis, AnalyzeReply, AnalyzeRequest
 
 TEXTS_A_CALL = 1000
 CHARACTERS_A_CALL = 200_000  # keeps a call of long texts well inside its deadline
+
+_own_reducer: Callable[[AnalyzeRequest], AnalyzeReply] | None = None
+
+
+def read_in_process(analyze: Callable[[AnalyzeRequest], AnalyzeReply]) -> None:
+    """For a worker, whose thousands of texts would hold up predictions in the reducer."""
+    global _own_reducer
+    _own_reducer = analyze
 
 
 @dataclass(frozen=True)
@@ -71,7 +79,7 @@ class Reader:
         data = bytearray()
         for batch in batches(texts):
             progress(len(analyses), len(texts))
-            reply = stubs.reducer().Analyze(
+            reply = (_own_reducer or stubs.reducer().Analyze)(
                 AnalyzeRequest(
                     scope=stubs.scope_message(self.scope),
                     rule_version=self.rule_version,

@@ -60,7 +60,7 @@ def _record_request(request: Request, *, refused: bool) -> None:
         for name, value in request.path_params.items()
         if value.isascii() and value.isdecimal() and len(value) <= 18
     }
-    project = ids.pop("project", 0)
+    project = ids.pop("project", getattr(request.state, "project", 0))
     action = request.scope["route"].name
     try:
         with transaction(Scope(caller.team, project if project <= MAX_ID else 0)) as db:

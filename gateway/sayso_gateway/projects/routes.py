@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from psycopg.errors import UniqueViolation
 
 from sayso_core.database import Scope, Transaction, transaction
@@ -16,7 +16,7 @@ router = APIRouter(prefix="/projects", tags=["projects"])
 
 
 @router.post("", status_code=201)
-def create_project(caller: WholeTeam, new: NewProject) -> Project:
+def create_project(request: Request, caller: WholeTeam, new: NewProject) -> Project:
     """A project with its language's built-in rules. Names are unique within a team."""
     rules = built_in_rules(new.language)
     with transaction(Scope(caller.team)) as db:
@@ -30,6 +30,7 @@ def create_project(caller: WholeTeam, new: NewProject) -> Project:
         )
         if project is None:
             raise _name_taken(new.name)
+        request.state.project = project  # for the audit log
         db = replace(db, scope=Scope(caller.team, project))
         add_version(db, rules, caller.name, edited=False)
         return project_view(db)

@@ -4,6 +4,8 @@ kind: Deployment
 metadata:
   name: every-role
 spec:
+  # Time for a new pod to appear in DNS, before the one that it replaces is told to stop.
+  minReadySeconds: 15
   strategy:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   template:
