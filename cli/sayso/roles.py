@@ -63,6 +63,11 @@ def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc:
     check_schema()
     start_listening()
     sys.setswitchinterval(SWITCH_SECONDS)
+    if "worker" in roles or "reducer" in roles:
+        from sayso_core.models.reading import read_in_process
+        from sayso_reducer.servicer import Reducer
+
+        read_in_process(lambda request: Reducer().Analyze(request, None))
     with suppress(KeyboardInterrupt):  # which is also what SIGTERM raises
         if "worker" in roles:
             _serve_worker(probes)
@@ -86,7 +91,7 @@ def _serve_requests(
     if preloads := [module.preload for module in servicers if hasattr(module, "preload")]:
         from sayso_core.models.preloading import Replica
 
-        # Services that share a process read through its own reducer, which is not listening yet.
+        # Services that share a process are the local stack's, which must start at once.
         Replica(preloads).start(load_production=len(roles) == 1)
     server = start_server(grpc, [module.add_to for module in servicers]) if servicers else None
     gc.freeze()  # a full collection, over all that has been imported, would stall requests
@@ -111,13 +116,10 @@ def _serve_requests(
 
 def _serve_worker(probes: "Probes") -> None:
     from sayso_core.jobs.worker import Worker
-    from sayso_core.models.reading import read_in_process
     from sayso_reducer.loaded import warm_up
-    from sayso_reducer.servicer import Reducer
     from sayso_reducer.sharing import WORKS
 
     os.nice(WORKER_NICENESS)  # on Linux it holds for this thread, and those that it starts
-    read_in_process(lambda request: Reducer().Analyze(request, None))
     warm = threading.Event()
 
     def load_encoder() -> None:

@@ -19,7 +19,8 @@ _own_reducer: Callable[[AnalyzeRequest], AnalyzeReply] | None = None
 
 
 def read_in_process(analyze: Callable[[AnalyzeRequest], AnalyzeReply]) -> None:
-    """For a worker, whose thousands of texts would hold up predictions in the reducer."""
+    """For a process that has the reducer's code. It saves the local stack's predictions a call, and
+    keeps a worker's thousands of texts from holding up those of a deployment."""
     global _own_reducer
     _own_reducer = analyze
 
