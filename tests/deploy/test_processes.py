@@ -117,7 +117,7 @@ def test_the_first_administrator_signs_in(deployed):
     deployed.run("gateway", *command, stdin="a long enough password\n")
     with httpx.Client(base_url=deployed.url, trust_env=False) as browser:
         signed_in = browser.post(
-            "/sign-in", json={"name": "ada", "password": "a long enough password"}
+            "/sign-in", json={"name": "admin", "password": "a long enough password"}
         )
         assert signed_in.status_code < 400, signed_in.text
         assert browser.get("/team").status_code == 200
