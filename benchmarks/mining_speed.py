@@ -25,11 +25,11 @@ def run(data: Path) -> dict[str, float]:
 
 def _beside_bertopic(file: Path) -> dict[str, float]:
     """Downloads and compilation are done first. Each of Sayso's runs is a new project."""
-    _mine(file)
-    cold = statistics.median(_mine(file) for _ in range(RUNS))
+    mining_seconds(file)
+    cold = statistics.median(mining_seconds(file) for _ in range(RUNS))
     with local_stack():
-        _mine(file)
-        warm = statistics.median(_mine(file) for _ in range(RUNS))
+        mining_seconds(file)
+        warm = statistics.median(mining_seconds(file) for _ in range(RUNS))
 
     # The first fit compiles UMAP's kernels, so the second is the peer at its best.
     _, fit = run_peer("bertopic_fit.py", file, 2)
@@ -52,16 +52,16 @@ def _beside_bertopic(file: Path) -> dict[str, float]:
 def _large(corpus: Path) -> dict[str, float]:
     rows = [[row.text] for row in corpora.read(corpus, LARGE_ROWS)]
     with corpora.csv_file(["text"], rows) as file, local_stack() as stack:
-        seconds = _mine(file)
+        seconds = mining_seconds(file)
         processes = psutil.Process(stack.supervisor).children(recursive=True)
         peak = max(map(peak_megabytes, processes))
     return {"100,000 rows: seconds": seconds, "100,000 rows: largest process's peak, MB": peak}
 
 
-def _mine(file: Path) -> float:
+def mining_seconds(file: Path, *options: str) -> float:
     with tempfile.TemporaryDirectory() as out:
         start = time.perf_counter()
-        command = [sys.executable, "-m", "sayso", "mine", file, "--out", out]
+        command = [sys.executable, "-m", "sayso", "mine", file, "--out", out, *options]
         subprocess.run(command, check=True, capture_output=True)
         return time.perf_counter() - start
 

@@ -1,17 +1,14 @@
 """The whole large corpus, and a million rows made from it."""
 
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
 
 from benchmarks import corpora
 from benchmarks.feedback_speed import latencies
-from benchmarks.mining_speed import peak_megabytes
+from benchmarks.mining_speed import mining_seconds, peak_megabytes
 from benchmarks.timing import milliseconds
 from sayso import connect
 from sayso.client import ProjectClient
@@ -53,11 +50,8 @@ def _two_turns_joined(texts: list[str], count: int) -> list[str]:
 
 
 def _mine(texts: list[str], project: str) -> float:
-    with corpora.csv_file(["text"], zip(texts)) as file, tempfile.TemporaryDirectory() as out:
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "sayso", "mine", file, "--project", project, "--out", out]
-        subprocess.run(command, check=True, capture_output=True)
-        return time.perf_counter() - start
+    with corpora.csv_file(["text"], zip(texts)) as file:
+        return mining_seconds(file, "--project", project)
 
 
 def _encoding_seconds(project: ProjectClient) -> float:
