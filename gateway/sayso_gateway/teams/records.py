@@ -8,6 +8,7 @@ from sayso_gateway.paging import Window
 from sayso_gateway.teams.schemas import Invitation, Member, Token
 from sayso_gateway.wire import Page
 
+MEMBER = "team_id = %(team)s AND user_id = %(user)s"
 PAGED = "> %(after)s ORDER BY 1 LIMIT %(limit)s + 1"
 
 
@@ -73,8 +74,21 @@ def revoke(db: Transaction, actor: Actor, token: int, owner: int | None = None) 
     record(db, actor, "revoke_token", f"token {token}: {name}")
 
 
-def set_role(db: Transaction, actor: Actor, user: int, role: MemberRole | None) -> None:
-    """Change a member's role or, with None, remove them with their sessions and personal tokens."""
+def set_role(db: Transaction, actor: Actor, user: int, role: MemberRole) -> None:
+    name = _lock_member(db, user, stays_admin=role == "admin")
+    db.execute(f"UPDATE memberships SET role = %(role)s WHERE {MEMBER}", user=user, role=role)
+    record(db, actor, "set_role", f"{name}, {role}")
+
+
+def remove_member(db: Transaction, actor: Actor, user: int) -> None:
+    """Their sessions and personal tokens follow by cascade."""
+    name = _lock_member(db, user, stays_admin=False)
+    db.execute(f"DELETE FROM memberships WHERE {MEMBER}", user=user)
+    record(db, actor, "remove_member", name)
+
+
+def _lock_member(db: Transaction, user: int, *, stays_admin: bool) -> str:
+    """Their name. All memberships are locked, so that two admins cannot both step down."""
     roles = db.execute(
         """
         SELECT user_id, role FROM memberships WHERE team_id = %(team)s
@@ -83,12 +97,7 @@ def set_role(db: Transaction, actor: Actor, user: int, role: MemberRole | None) 
     ).fetchall()
     if user not in dict(roles):
         raise NotFoundError(f"Your team has no member {user}.")
-    if role != "admin" and [each for each, held in roles if held == "admin"] == [user]:
+    if not stays_admin and [each for each, held in roles if held == "admin"] == [user]:
         raise ConflictError("This is the team's last admin. Make someone else an admin first.")
-    change = "UPDATE memberships SET role = %(role)s" if role else "DELETE FROM memberships"
-    db.execute(f"{change} WHERE team_id = %(team)s AND user_id = %(user)s", user=user, role=role)
-    name = db.value("SELECT name FROM users WHERE id = %(user)s", user=user)
-    if role:
-        record(db, actor, "set_role", f"{name}, {role}")
-    else:
-        record(db, actor, "remove_member", name)
+    name: str = db.value("SELECT name FROM users WHERE id = %(user)s", user=user)
+    return name

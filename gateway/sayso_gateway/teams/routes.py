@@ -58,7 +58,7 @@ def set_role(caller: TeamAdmin, member: PathId, new: NewRole) -> Member:
 def remove_member(caller: TeamAdmin, member: PathId) -> None:
     """Their sessions and personal tokens end at once. Their work stays, under their name."""
     with transaction(Scope(caller.team)) as db:
-        records.set_role(db, Actor.of(caller), member, None)
+        records.remove_member(db, Actor.of(caller), member)
 
 
 @router.post("/team/invitations", status_code=201)
