@@ -105,10 +105,11 @@ class Worker:
         next_expiry = time.monotonic()
         while True:
             try:
-                # Not through Celery, so that jobs start while Redis is down. An idle worker also
-                # looks for a job to help.
-                free = settings().worker_slots - len(self._running)
-                for _ in range(free if queue.sweep() else not self._running):
+                if queue.sweep():  # not through Celery, so that jobs start while Redis is down
+                    drains = settings().worker_slots - len(self._running)
+                else:  # an idle worker looks for a job to help
+                    drains = 0 if self._running else 1
+                for _ in range(drains):
                     threading.Thread(target=self.drain, name="drain", daemon=True).start()
                 if time.monotonic() >= next_expiry:
                     _delete_leftovers()
