@@ -13,7 +13,7 @@ from benchmarks.peers import run_peer
 from sayso import connect
 from sayso.client import ProjectClient
 from sayso_reducer.encoder import Encoder
-from sayso_reducer.encoder_files import MULTILINGUAL, fetch_model
+from sayso_reducer.encoder.files import MULTILINGUAL, fetch_model
 
 LANGUAGES = {"de": "German", "zh": "Chinese"}
 TIMED_COPIES = 4

@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from sayso_reducer.encoder_files import ENGLISH, MULTILINGUAL, checked, fetch_model
+from sayso_reducer.encoder.files import ENGLISH, MULTILINGUAL, checked, fetch_model
 
 for model in (ENGLISH, MULTILINGUAL):
     fetched = fetch_model(model=model)

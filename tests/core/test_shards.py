@@ -12,7 +12,7 @@ from sayso_core.jobs import queue, shards
 from sayso_core.jobs.attempt import Attempt
 from sayso_core.records.vectors import STORED_TYPE
 from sayso_reducer.defaults import default_rules
-from sayso_reducer.encoder_files import ENGLISH
+from sayso_reducer.encoder.files import ENGLISH
 from sayso_reducer.sharing import ANALYSIS, ENCODING
 
 SHARDS = [["uh I lost my card", "send $20"], ["Grüße"], ["?"], ["call me on 555 0100 at 3 pm"]]

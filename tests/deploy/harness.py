@@ -23,7 +23,7 @@ import httpx2 as httpx
 
 from sayso.roles import ROLES
 from sayso_core.settings import settings
-from sayso_reducer.encoder_files import fetch_model
+from sayso_reducer.encoder.files import fetch_model
 from tests.deploy.compose import compose_config, new_secrets
 from tests.deploy.processes import Process, reserve_port, unprivileged
 from tests.deploy.programs import program

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
-from sayso_reducer import encoder as module
 from sayso_reducer.encoder import DIMENSIONS, Encoder, fetch_model
-from sayso_reducer.encoder_files import ENGLISH, MULTILINGUAL, VOCABULARY
+from sayso_reducer.encoder import built_in as module
+from sayso_reducer.encoder.files import ENGLISH, MULTILINGUAL, VOCABULARY
 
 SENTENCES = [
     "I lost my card on the train this morning",
@@ -33,7 +33,7 @@ def encoder():
 
 
 def test_vectors_agree_with_the_published_graph(encoder):
-    from sayso_reducer.encoder_network import onnxruntime  # Imported with its telemetry off.
+    from sayso_reducer.encoder.network import onnxruntime  # Imported with its telemetry off.
 
     session = onnxruntime.InferenceSession(fetch_model() / ENGLISH.weights)
     tokenizer = Tokenizer.from_file(str(fetch_model() / VOCABULARY))

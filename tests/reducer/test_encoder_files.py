@@ -8,9 +8,8 @@ import onnx
 import pytest
 
 from sayso_core.errors import InvalidInputError, UnavailableError
-from sayso_reducer import encoder_files
-from sayso_reducer.encoder import Encoder, fetch_model
-from sayso_reducer.encoder_files import ENGLISH, VOCABULARY
+from sayso_reducer.encoder import Encoder, fetch_model, files
+from sayso_reducer.encoder.files import ENGLISH, VOCABULARY
 
 WEIGHTS = ENGLISH.weights
 
@@ -41,7 +40,7 @@ def test_without_a_network_it_fails_at_once_and_names_the_setting(tmp_path, monk
 
     monkeypatch.setattr(socket, "getaddrinfo", no_network)
     monkeypatch.setattr("time.sleep", waits.append)
-    monkeypatch.setattr(encoder_files, "user_cache_path", lambda _: tmp_path)
+    monkeypatch.setattr(files, "user_cache_path", lambda _: tmp_path)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     huggingface_hub.close_session()  # Drop any open connection.
     with pytest.raises(UnavailableError, match=f"SAYSO_ENCODER_DIR .* {VOCABULARY} and {WEIGHTS}"):
@@ -53,7 +52,7 @@ def test_finding_a_cached_model_imports_nothing_slow():
     fetch_model()
     script = (
         "import sys; from sayso_reducer.encoder import fetch_model; fetch_model();"
-        "print({'huggingface_hub', 'numba', 'onnx', 'onnxruntime'} & set(sys.modules))"
+        "print({'huggingface_hub', 'numpy', 'tokenizers'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 

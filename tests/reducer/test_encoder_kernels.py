@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import special
 
-from sayso_reducer import encoder_kernels as kernels
-from sayso_reducer.encoder_kernels import HEADS, WIDTH
-from sayso_reducer.encoder_network import Linear
+from sayso_reducer.encoder import kernels
+from sayso_reducer.encoder.kernels import HEADS, WIDTH
+from sayso_reducer.encoder.network import Linear
 
 BOUNDS = np.array([0, 1, 3, 20, 90], np.int32)
 TOKENS = BOUNDS[-1]

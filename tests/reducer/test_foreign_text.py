@@ -1,6 +1,6 @@
 import pytest
 
-from sayso_reducer.foreign_text import is_foreign
+from sayso_reducer.encoder.foreign_text import is_foreign
 from sayso_reducer.loaded import encoder
 
 

@@ -11,7 +11,7 @@ from sayso.local.home import Home
 from sayso.local.stores import PACKAGES, Stores
 from sayso_core.errors import UnavailableError
 from sayso_core.settings import settings
-from sayso_reducer.encoder_files import fetch_model
+from sayso_reducer.encoder.files import fetch_model
 
 
 def provision(home: Home) -> None:

@@ -13,9 +13,9 @@ from sayso_core.lazy import Lazy
 from sayso_core.rules import RuleSet
 from sayso_core.settings import settings
 from sayso_reducer.analysis import Analyzer
-from sayso_reducer.custom_encoder import SUFFIX, CustomEncoder
 from sayso_reducer.encoder import Encoder
-from sayso_reducer.encoder_files import ENGLISH, MULTILINGUAL, Published, fetch_model
+from sayso_reducer.encoder.custom import SUFFIX, CustomEncoder
+from sayso_reducer.encoder.files import ENGLISH, MULTILINGUAL, Published, fetch_model
 
 CUSTOM_ENCODERS_KEPT = 2
 

@@ -18,7 +18,7 @@ from sayso_core.v1.reducer_pb2_grpc import ReducerServicer, add_ReducerServicer_
 from sayso_reducer import loaded
 from sayso_reducer.analysis import Analyzer
 from sayso_reducer.defaults import default_rules
-from sayso_reducer.encoder_choice import revision_for
+from sayso_reducer.encoder.choice import revision_for
 
 
 class Reducer(ReducerServicer):

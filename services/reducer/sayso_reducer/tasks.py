@@ -18,7 +18,7 @@ from sayso_core.records.vectors import add_vectors, all_stored_keys
 from sayso_core.rules import RuleSet
 from sayso_reducer import loaded, store
 from sayso_reducer.analysis import Reduced
-from sayso_reducer.encoder_choice import revision_for, suited
+from sayso_reducer.encoder.choice import revision_for, suited
 from sayso_reducer.grouping import Grouping, group
 from sayso_reducer.regrouping import Wording, regroup
 from sayso_reducer.sharing import ANALYSIS, ENCODING

@@ -9,6 +9,7 @@ from platformdirs import user_cache_path
 
 from sayso_core.errors import InvalidInputError, UnavailableError
 
+DIMENSIONS = 384
 VOCABULARY = "tokenizer.json"
 
 

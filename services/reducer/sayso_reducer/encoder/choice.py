@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from sayso_core.rules import RuleSet
-from sayso_reducer import custom_encoder, loaded
-from sayso_reducer.encoder_files import ENGLISH, MULTILINGUAL
-from sayso_reducer.foreign_text import is_foreign
+from sayso_reducer import loaded
+from sayso_reducer.encoder import custom
+from sayso_reducer.encoder.files import ENGLISH, MULTILINGUAL
+from sayso_reducer.encoder.foreign_text import is_foreign
 from sayso_reducer.languages import base_language
 
 BUILT_IN = {"english": ENGLISH.revision, "multilingual": MULTILINGUAL.revision}
@@ -17,7 +18,7 @@ def revision_for(rules: RuleSet) -> str:
     """The encoder that the rules ask for."""
     if rules.encoder == "auto":
         return ENGLISH.revision if base_language(rules.language) == "en" else MULTILINGUAL.revision
-    return BUILT_IN.get(rules.encoder) or custom_encoder.revision_of(rules.encoder)
+    return BUILT_IN.get(rules.encoder) or custom.revision_of(rules.encoder)
 
 
 def suited(rules: RuleSet, encoder: str, held: int, new_texts: Sequence[str]) -> str:

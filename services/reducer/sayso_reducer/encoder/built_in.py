@@ -1,4 +1,4 @@
-"""Sentence vectors from a built-in MiniLM. docs/encoder.md explains the design."""
+"""A built-in MiniLM, from texts to windows of tokens to unit vectors."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -10,11 +10,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from sayso_core.threads import cpu_threads
-from sayso_reducer.encoder_files import ENGLISH, Published, checked, fetch_model
+from sayso_reducer.encoder.files import DIMENSIONS, ENGLISH, Published, checked
 
-__all__ = ["DIMENSIONS", "Encoder", "fetch_model"]
-
-DIMENSIONS = 384
 # Speed is level from 128 to 1,024 tokens a batch; larger products fall out of the cache.
 BATCH_TOKENS = 512
 
@@ -24,9 +21,9 @@ class Encoder:
 
     def __init__(self, folder: Path, model: Published = ENGLISH) -> None:
         """Load the model from a folder that `fetch_model` returned."""
-        # Importing Numba and ONNX would slow down callers that only fetch the files.
-        from sayso_reducer.encoder_network import Network
-        from sayso_reducer.encoder_weights import read_weights
+        # Importing Numba and ONNX is left to the thread that warms a server up.
+        from sayso_reducer.encoder.network import Network
+        from sayso_reducer.encoder.weights import read_weights
 
         vocabulary, weights = (checked(folder, model, name) for name in model.files)
         self._model = model

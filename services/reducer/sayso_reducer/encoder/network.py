@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from sayso_reducer import encoder_kernels as kernels
-from sayso_reducer.encoder_kernels import WIDTH, Codes, Floats, Integers
-from sayso_reducer.encoder_simd import HEAD_WIDTH
-from sayso_reducer.encoder_weights import ADDED_TO_WORDS, MATRICES, Weights
+from sayso_reducer.encoder import kernels
+from sayso_reducer.encoder.kernels import WIDTH, Codes, Floats, Integers
+from sayso_reducer.encoder.simd import HEAD_WIDTH
+from sayso_reducer.encoder.weights import ADDED_TO_WORDS, MATRICES, Weights
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read when ONNX Runtime is imported.
 import onnxruntime

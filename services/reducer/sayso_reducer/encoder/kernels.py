@@ -19,7 +19,7 @@ from numba import njit
 from numpy import float32
 from numpy.typing import NDArray
 
-from sayso_reducer.encoder_simd import HEAD_WIDTH, add_scaled, dot
+from sayso_reducer.encoder.simd import HEAD_WIDTH, add_scaled, dot
 
 Floats = NDArray[np.float32]
 Codes = NDArray[np.uint8]
