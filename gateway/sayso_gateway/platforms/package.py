@@ -4,7 +4,6 @@ import io
 import re
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
@@ -14,11 +13,11 @@ from pydantic_core import to_json
 from sayso_core.errors import ConflictError, InvalidInputError, TooLargeError
 from sayso_gateway.imports.reading import limits
 from sayso_gateway.imports.reading.decoding import TextFile, open_text
+from sayso_gateway.imports.reading.unpacking import damage_reported
 from sayso_gateway.platforms.documents import Model, check_bot_file, read_json, whole_text
 from sayso_gateway.platforms.paths import may_be_a_bots
 
 _ENTRY = b"PK\x01\x02"  # begins each file's record in a zip's directory
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 
 
 class Package:
@@ -80,7 +79,7 @@ class Package:
         # zipfile unpacks a block of bzip2 or LZMA whole, whatever size was declared for it.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InvalidInputError("The zip has an unusual compression. Make it with Deflate.")
-        with _damage_reported(), archive.open(member) as content:
+        with damage_reported(), archive.open(member) as content:
             return content.read(member.file_size + 1)
 
 
@@ -88,23 +87,13 @@ def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
     """It holds nothing open but `file`. zipfile lists every entry, so they are counted first."""
     file.seek(0)
     _check_count(sum(block.count(_ENTRY) for block in iter(lambda: file.read(1 << 20), b"")))
-    with _damage_reported():
+    with damage_reported():
         return zipfile.ZipFile(file)
 
 
 def _check_count(files: int) -> None:
     if files > limits.MAX_BOT_FILES:
         raise TooLargeError(f"The zip holds more than {limits.MAX_BOT_FILES:,} files.")
-
-
-@contextmanager
-def _damage_reported() -> Iterator[None]:
-    try:
-        yield
-    except _DAMAGE as error:
-        raise InvalidInputError(
-            "The file is a damaged workbook or zip archive, or was cut short. Copy it again."
-        ) from error
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from sayso_core.errors import InvalidInputError, TooLargeError
 from sayso_gateway.imports.reading import bio
-from sayso_gateway.imports.reading.decoding import BLOCK_BYTES, TextFile, find_unstorable
+from sayso_gateway.imports.reading.decoding import BLOCK_BYTES, TextFile, check_storable
 from sayso_gateway.imports.reading.delimited import read_delimited
 from sayso_gateway.imports.reading.limits import MAX_BOT_FILE_BYTES
 from sayso_gateway.imports.reading.options import ImportOptions
@@ -193,12 +193,12 @@ def _table(bot: Bot, skipped: Skipped) -> Table:
     skipped.update(bot.skipped)
     has_languages = any(example.language for example in bot.examples)
     has_spans = any(example.phrase.spans for example in bot.examples)
-    _check_storable("".join([*bot.intents, *bot.intents.values()]), "An intent")
+    check_storable("".join([*bot.intents, *bot.intents.values()]), "An intent")
 
     def rows() -> Iterator[Row]:
         for number, ((text, spans), intent, language) in enumerate(bot.examples, 1):
             cells = [text, intent or "", *([language] if has_languages else [])]
-            _check_storable("".join(cells), f"Example {number:,}")
+            check_storable("".join(cells), "Example", number)
             if has_spans:
                 marked = [(span.start, span.end, _role(span.role)) for span in spans]
                 cells.append(json.dumps(marked, ensure_ascii=False))
@@ -217,8 +217,3 @@ def _table(bot: Bot, skipped: Skipped) -> Table:
 def _role(name: str) -> str:
     """As the API takes a span's role."""
     return one_line(name[:MAX_NAME_LENGTH]) or "entity"
-
-
-def _check_storable(content: str, place: str) -> None:
-    if find_unstorable(content) is not None:
-        raise InvalidInputError(f"{place} holds a NUL or half of a character. Remove it.")

@@ -41,7 +41,7 @@ class TextFile:
                 raise self._not_text(line) from None
             if at_start:
                 block, at_start = block.lstrip("\ufeff"), False
-            if (bad := find_unstorable(block)) is not None:
+            if (bad := _find_unstorable(block)) is not None:
                 raise self._not_text(line + block.count("\n", 0, bad), nul=block[bad] == "\0")
             line += block.count("\n")
             if block:
@@ -86,7 +86,17 @@ def open_text(file: BinaryIO, encoding: str | None) -> TextFile:
     return TextFile(file, encoding)
 
 
-def find_unstorable(text: str) -> int | None:
+def check_storable(text: str, place: str, number: int | None = None) -> None:
+    """For text that came through escapes, which can spell what no file's own text may hold."""
+    if (index := _find_unstorable(text)) is not None:
+        where = place if number is None else f"{place} {number:,}"
+        raise InvalidInputError(
+            f"{where} holds a NUL or half of a character (\\u{ord(text[index]):04x}), as when an "
+            "emoji is cut in two. Remove it."
+        )
+
+
+def _find_unstorable(text: str) -> int | None:
     """Where the first NUL or lone surrogate is, if there is one."""
     if text.isascii() and "\0" not in text:
         return None

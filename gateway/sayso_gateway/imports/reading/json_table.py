@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sayso_core.errors import InvalidInputError
 from sayso_gateway.imports.reading import bio, names
-from sayso_gateway.imports.reading.decoding import TextFile, find_unstorable
+from sayso_gateway.imports.reading.decoding import TextFile, check_storable
 from sayso_gateway.imports.reading.header import table_from_grid
 from sayso_gateway.imports.reading.json_cursor import Json, too_deep
 from sayso_gateway.imports.reading.json_items import Items, find_items, turns_key
@@ -66,7 +66,7 @@ def _collect_keys(items: Items) -> tuple[list[str] | None, list[str]]:
             shared |= around
             nested = True
         check_size(max(number, count), len(own) + len(shared))
-    _check_storable("".join(own | shared), None)
+    check_storable("".join(own | shared), "A key")
     return list(shared) if nested else None, list(own)
 
 
@@ -79,7 +79,7 @@ def _rows(items: Items, shared: list[str], own: list[str], *, numbered: bool) ->
         content = "".join(cells)
         characters += len(content)
         check_expansion(number, characters)
-        _check_storable(content, number)
+        check_storable(content, "Row", number)
         if numbered:
             cells.append(str(number))
         yield number, cells
@@ -104,7 +104,7 @@ def _records(items: Items) -> Iterator[tuple[int, Fields | None, Fields]]:
 def _grid(items: Items) -> Iterator[Row]:
     for number, item in items.read():
         cells = [_cell(value, number) for value in (item if isinstance(item, list) else [item])]
-        _check_storable("".join(cells), number)
+        check_storable("".join(cells), "Row", number)
         yield number, cells
 
 
@@ -159,12 +159,3 @@ def _check_depth(value: Json, number: int, depth: int) -> None:
             raise too_deep(f"Row {number:,}")
         for inner in value.values() if isinstance(value, dict) else value:
             _check_depth(inner, number, depth + 1)
-
-
-def _check_storable(content: str, row: int | None) -> None:
-    if (index := find_unstorable(content)) is not None:
-        place = "A key" if row is None else f"Row {row:,}"
-        raise InvalidInputError(
-            f"{place} holds \\u{ord(content[index]):04x}, which is a NUL or half of a character, "
-            "as when an emoji is cut in two. Remove it."
-        )

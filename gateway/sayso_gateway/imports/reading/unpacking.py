@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from sayso_core.errors import InvalidInputError, TooLargeError
+from sayso_core.errors import InvalidInputError, SaysoError, TooLargeError
 from sayso_gateway.imports.reading.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 
 SAVE_AS = "Save the utterances as CSV, xlsx, JSON or plain text."
@@ -61,6 +61,20 @@ def refuse_foreign(start: bytes) -> None:
     for signature, kind in _FOREIGN.items():
         if re.match(signature, start):
             raise InvalidInputError(f"The file is {kind}. {SAVE_AS}")
+
+
+@contextmanager
+def damage_reported() -> Iterator[None]:
+    """Around the reading of a zip, which is also what a workbook is."""
+    try:
+        yield
+    except (SaysoError, MemoryError):
+        raise
+    except Exception as error:  # zipfile and openpyxl let through whatever their parsers raise
+        raise InvalidInputError(
+            f"The file is a damaged workbook or zip archive, or was cut short ({error!r:.200}). "
+            "Copy it again, or save it again from the program that made it."
+        ) from error
 
 
 def _gunzip(file: BinaryIO) -> Iterator[bytes]:

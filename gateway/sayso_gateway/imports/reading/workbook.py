@@ -5,16 +5,15 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 import openpyxl
 
-from sayso_core.errors import InvalidInputError, SaysoError, TooLargeError
+from sayso_core.errors import InvalidInputError, TooLargeError
 from sayso_gateway.imports.reading import limits, names
-from sayso_gateway.imports.reading.decoding import find_unstorable
+from sayso_gateway.imports.reading.decoding import check_storable
 from sayso_gateway.imports.reading.header import has_text_header, table_from_grid
 from sayso_gateway.imports.reading.options import AmbiguousError, ImportOptions
 from sayso_gateway.imports.reading.own_export import is_own_export
@@ -26,6 +25,7 @@ from sayso_gateway.imports.reading.table import (
     check_size,
     is_blank,
 )
+from sayso_gateway.imports.reading.unpacking import damage_reported
 
 if TYPE_CHECKING:
     from openpyxl.worksheet._read_only import ReadOnlyWorksheet
@@ -41,7 +41,7 @@ _ESCAPED_CONTROL = re.compile(r"_x((?i:00[01][0-9A-F]|005F|FFF[EF]))_")
 
 def read_workbook(file: BinaryIO, options: ImportOptions, skipped: Skipped) -> Table:
     """Read the declared sheet, or the only one that holds anything."""
-    with _damage_reported():
+    with damage_reported():
         _check_archive(file)
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
     sheets = {sheet.title: sheet for sheet in cast("list[ReadOnlyWorksheet]", book.worksheets)}
@@ -68,19 +68,6 @@ def read_workbook(file: BinaryIO, options: ImportOptions, skipped: Skipped) -> T
         )
     grid = _rows(sheets[chosen[0]]) if chosen else iter(())
     return replace(table_from_grid("xlsx", grid, options, skipped), sheet=next(iter(chosen), None))
-
-
-@contextmanager
-def _damage_reported() -> Iterator[None]:
-    try:
-        yield
-    except (SaysoError, MemoryError):
-        raise
-    except Exception as error:  # openpyxl lets through whatever zip, XML or a cast raises.
-        raise InvalidInputError(
-            f"The file is a damaged workbook or zip archive ({error!r:.200}). "
-            "Open it in a spreadsheet program and save it again."
-        ) from error
 
 
 def _check_archive(file: BinaryIO) -> None:
@@ -128,7 +115,7 @@ def _rows(sheet: "ReadOnlyWorksheet") -> Iterator[Row]:
     # The size that a sheet declares is often wrong, and openpyxl would stop at it.
     sheet.reset_dimensions()
     span = characters = 0
-    with _damage_reported():
+    with damage_reported():
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             span += len(values)
             cells = _cells(values)
@@ -141,8 +128,7 @@ def _rows(sheet: "ReadOnlyWorksheet") -> Iterator[Row]:
                     f"By row {number:,} the sheet spans more than {limits.MAX_SHEET_ROWS:,} rows "
                     f"or {limits.MAX_SHEET_CELLS:,} cells, blanks included. Save it as CSV."
                 )
-            if find_unstorable(content) is not None:
-                raise InvalidInputError(f"Row {number:,} holds a NUL character. Remove it.")
+            check_storable(content, "Row", number)
             yield number, cells
 
 
