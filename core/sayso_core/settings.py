@@ -6,6 +6,9 @@ from functools import cache
 
 from sayso_core.errors import InvalidInputError
 
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
+"""The hosts by which a URL names this machine."""
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -19,6 +19,7 @@ from sayso_core.errors import (
     UnavailableError,
     error_for_http_status,
 )
+from sayso_core.settings import LOOPBACK
 from sayso_gateway.jobs.schemas import Job, JobResult, Progress
 from sayso_gateway.wire import MAX_PAGE
 
@@ -28,7 +29,6 @@ OnProgress = Callable[[Progress], None]
 
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 30
-LOOPBACK = {"127.0.0.1", "::1", "localhost"}
 
 
 class Transport:

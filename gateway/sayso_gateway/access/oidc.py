@@ -13,7 +13,7 @@ from fastapi import FastAPI, Request, Response
 from starlette.middleware.sessions import SessionMiddleware
 
 from sayso_core.errors import InvalidInputError, UnauthenticatedError, UnavailableError
-from sayso_core.settings import settings
+from sayso_core.settings import LOOPBACK, settings
 from sayso_gateway.access.tokens import digest_of
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def set_up(app: FastAPI) -> None:
     for field in ("oidc_client_id", "oidc_client_secret", "public_url"):
         settings().require(field)
     issuer = urlsplit(settings().oidc_issuer)
-    if issuer.scheme != "https" and issuer.hostname not in ("127.0.0.1", "::1", "localhost"):
+    if issuer.scheme != "https" and issuer.hostname not in LOOPBACK:
         raise InvalidInputError("SAYSO_OIDC_ISSUER must start with https://.")
     app.add_middleware(
         SessionMiddleware,
