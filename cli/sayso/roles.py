@@ -64,10 +64,10 @@ def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc:
     start_listening()
     sys.setswitchinterval(SWITCH_SECONDS)
     if "worker" in roles or "reducer" in roles:
-        from sayso_core.models.reading import read_in_process
+        from sayso_core.rpc import stubs
         from sayso_reducer.servicer import Reducer
 
-        read_in_process(lambda request: Reducer().Analyze(request, None))
+        stubs.own_analyze = lambda request: Reducer().Analyze(request, None)
     with suppress(KeyboardInterrupt):  # which is also what SIGTERM raises
         if "worker" in roles:
             _serve_worker(probes)
