@@ -1,22 +1,11 @@
 """How an erasure reaches the rest of the deployment: the running jobs, and every replica."""
 
-import logging
-import threading
-import time
-
-import psycopg
-
-from sayso_core.database import Transaction, connect
-from sayso_core.errors import UnavailableError
+from sayso_core.database import Transaction
 from sayso_core.forgetting import forget
-from sayso_core.settings import settings
+from sayso_core.notices import listen
 
 CHANNEL = "erased"
 WRITING_LOCK = 0x5A150_03  # the first half of a key whose second half is the project
-CHECK_SECONDS = 10
-RECONNECT_SECONDS = 2
-
-log = logging.getLogger(__name__)
 
 
 def hold_off_erasure(db: Transaction) -> None:
@@ -36,22 +25,4 @@ def announce(db: Transaction) -> None:
 
 def start_listening() -> None:
     """Call once in each process that serves."""
-    threading.Thread(target=_listen, name="erasures", daemon=True).start()
-
-
-def _listen() -> None:
-    may_have_missed = False
-    while True:
-        try:
-            with connect(settings().require("database_url")) as connection:
-                connection.execute(f"LISTEN {CHANNEL}")
-                if may_have_missed:
-                    forget(None)
-                while True:
-                    for notice in connection.notifies(timeout=CHECK_SECONDS):
-                        forget(int(notice.payload))
-                    connection.execute("SELECT")  # a broken connection can be merely silent
-        except (psycopg.OperationalError, UnavailableError) as error:
-            log.warning("Not listening for erasures: %s", error)
-            may_have_missed = True
-            time.sleep(RECONNECT_SECONDS)
+    listen(CHANNEL, lambda _, project: forget(int(project)), on_return=lambda: forget(None))

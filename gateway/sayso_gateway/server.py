@@ -51,5 +51,6 @@ class Gateway(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._app.state.stopping = True
         doors_closed = self.config.timeout_lame_duck + 0.5
+        # A wait for a job may be longer than a gateway drains.
         asyncio.get_running_loop().call_later(doors_closed, endings.end_waits)
         await super().shutdown(sockets)

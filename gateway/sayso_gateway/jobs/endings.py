@@ -1,21 +1,14 @@
 """Hearing from PostgreSQL that a job has ended, so that a waiting request answers at once."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
-import psycopg
 from fastapi import FastAPI
-from psycopg.conninfo import make_conninfo
 
-from sayso_core.database import LIVENESS
-from sayso_core.settings import settings
+from sayso_core.notices import listen
 
-RECONNECT_SECONDS = 2
-
-log = logging.getLogger(__name__)
-_watchers: dict[asyncio.Event, int] = {}
+_watchers: dict[asyncio.Event, int] = {}  # touched only on the event loop
 
 
 @contextmanager
@@ -29,29 +22,20 @@ def watching(job_id: int) -> Iterator[asyncio.Event]:
         del _watchers[ended]
 
 
-def end_waits() -> None:
-    """Let every waiting request answer now, since a wait may be longer than a gateway drains."""
-    for ended in _watchers:
-        ended.set()
+def end_waits(job_id: int | None = None) -> None:
+    """Let the requests that wait for a job answer now or, given None, those that wait for any."""
+    for ended, watched in _watchers.items():
+        if job_id in (watched, None):
+            ended.set()
 
 
 @asynccontextmanager
 async def listening(_: FastAPI) -> AsyncIterator[None]:
-    url = make_conninfo(settings().require("database_url"), **LIVENESS)
-    listener = asyncio.create_task(_listen(url))
+    loop = asyncio.get_running_loop()
+
+    def on_notice(_: object, job_id: str) -> None:
+        with suppress(RuntimeError):  # the loop closes before the process ends
+            loop.call_soon_threadsafe(end_waits, int(job_id))
+
+    listen("job_ended", on_notice)
     yield
-    listener.cancel()
-
-
-async def _listen(url: str) -> None:
-    while True:
-        try:
-            async with await psycopg.AsyncConnection.connect(url, autocommit=True) as connection:
-                await connection.execute("LISTEN job_ended")
-                async for notice in connection.notifies():
-                    for ended, job_id in _watchers.items():
-                        if job_id == int(notice.payload):
-                            ended.set()
-        except psycopg.OperationalError as error:
-            log.warning("Not listening for the end of jobs: %s", error)
-            await asyncio.sleep(RECONNECT_SECONDS)
