@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import psycopg
 from psycopg.rows import TupleRow
@@ -17,13 +18,14 @@ from sayso_core.database import NO_TEAM, Scope, Transaction, connect, transactio
 from sayso_core.errors import NotFoundError, UnavailableError
 from sayso_core.models.schemas import Version
 from sayso_core.models.versions import find_version
+from sayso_core.notices import listen
 from sayso_core.settings import settings
 
 REPLICA = "sayso replica"  # the application name of a connection that answers announcements
 # Past these, a stuck replica holds up neither a rollback nor its own start.
 ANSWER_SECONDS = 20
 START_SECONDS = 60
-RETRY_SECONDS = 0.5
+POLL_SECONDS = 0.5
 CACHE_SHARE = 0.8  # to fill at the start, so that the last model loaded does not evict the first
 
 # For each of a team's projects, the version promoted last or else the oldest.
@@ -55,7 +57,7 @@ def load_everywhere(scope: Scope, version: int) -> None:
         awaited = _replicas(connection)
         connection.execute("SELECT pg_notify('load_model', %s)", [text])
         while awaited and time.monotonic() < deadline:
-            answers = connection.notifies(timeout=RETRY_SECONDS, stop_after=1)
+            answers = connection.notifies(timeout=POLL_SECONDS, stop_after=1)
             awaited -= {answer.pid for answer in answers if answer.payload == text}
             awaited &= _replicas(connection)
     if awaited:
@@ -71,27 +73,21 @@ class Replica:
 
     def start(self, *, load_production: bool) -> None:
         """With `load_production`, return once the versions now in production are loaded."""
-        threading.Thread(
-            target=self._follow, args=[load_production], name="preload", daemon=True
-        ).start()
+        listen("load_model", self._answer, on_connect=partial(self._join, load_production))
         if load_production and not self._listening.wait(START_SECONDS):
             log.warning("Serving before all the models in production are loaded.")
 
-    def _follow(self, load_production: bool) -> None:
-        while True:
-            with suppress(UnavailableError), connect(settings().database_url) as connection:
-                connection.execute("LISTEN load_model")  # first, to hear of promotions meanwhile
-                if load_production and not self._listening.is_set():
-                    self._load_production()
-                connection.execute("SELECT set_config('application_name', %s, false)", [REPLICA])
-                self._listening.set()
-                while True:
-                    for notice in list(connection.notifies(stop_after=1)):
-                        team, project, version = map(int, notice.payload.split())
-                        with suppress(UnavailableError):  # then it loads when it is first called
-                            self._load(Scope(team, project), version)
-                        connection.execute("SELECT pg_notify('model_loaded', %s)", [notice.payload])
-            time.sleep(RETRY_SECONDS)
+    def _join(self, load_production: bool, connection: psycopg.Connection) -> None:
+        if load_production and not self._listening.is_set():
+            self._load_production()
+        connection.execute("SELECT set_config('application_name', %s, false)", [REPLICA])
+        self._listening.set()
+
+    def _answer(self, connection: psycopg.Connection, announcement: str) -> None:
+        team, project, version = map(int, announcement.split())
+        with suppress(UnavailableError):  # then it loads when it is first called
+            self._load(Scope(team, project), version)
+        connection.execute("SELECT pg_notify('model_loaded', %s)", [announcement])
 
     def _load_production(self) -> None:
         """Those that went live last come first, for as long as the cache has room."""

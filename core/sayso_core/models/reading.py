@@ -1,6 +1,6 @@
 """Texts as a model sees them, by the reducer's rules and encoder."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,19 +10,10 @@ from sayso_core.examples import Floats, Inputs, Progress, no_progress
 from sayso_core.hashing import key_of
 from sayso_core.records import vectors
 from sayso_core.rpc import stubs
-from sayso_core.v1.reducer_pb2 import Analysis, AnalyzeReply, AnalyzeRequest
+from sayso_core.v1.reducer_pb2 import Analysis, AnalyzeRequest
 
 TEXTS_A_CALL = 1000
 CHARACTERS_A_CALL = 200_000  # keeps a call of long texts well inside its deadline
-
-_own_reducer: Callable[[AnalyzeRequest], AnalyzeReply] | None = None
-
-
-def read_in_process(analyze: Callable[[AnalyzeRequest], AnalyzeReply]) -> None:
-    """For a process that has the reducer's code. It saves the local stack's predictions a call, and
-    keeps a worker's thousands of texts from holding up those of a deployment."""
-    global _own_reducer
-    _own_reducer = analyze
 
 
 @dataclass(frozen=True)
@@ -80,7 +71,7 @@ class Reader:
         data = bytearray()
         for batch in batches(texts):
             progress(len(analyses), len(texts))
-            reply = (_own_reducer or stubs.reducer().Analyze)(
+            reply = stubs.analyze(
                 AnalyzeRequest(
                     scope=stubs.scope_message(self.scope),
                     rule_version=self.rule_version,
