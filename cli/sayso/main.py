@@ -1,65 +1,43 @@
 """The `sayso` command."""
 
+import atexit
+import gc
 import signal
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from importlib import import_module
 
-from pydantic import ValidationError
-
-from sayso.commands import (
-    archives,
-    credentials,
-    discovery,
-    erasure,
-    export,
-    importing,
-    labelling,
-    metric,
-    mine,
-    models,
-    operate,
-    projects,
-    rules,
-    team,
-    trees,
-)
-from sayso.commands.terminal import plain
+from sayso.commands import COMMANDS
 from sayso_core.errors import SaysoError, explain_invalid_fields
 
-COMMANDS = (
-    mine,
-    importing,
-    models,
-    metric,
-    labelling,
-    discovery,
-    export,
-    archives,
-    trees,
-    projects,
-    erasure,
-    rules,
-    team,
-    credentials,
-    operate,
-)
 
-
-def build_parser() -> ArgumentParser:
+def parse(arguments: Sequence[str]) -> Namespace:
     parser = ArgumentParser(
         prog="sayso",
         description="Turn short customer utterances into an intent taxonomy.",
         epilog="Without SAYSO_URL, commands use the local stack, and start it if need be.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in COMMANDS:
-        module.register(commands)
-    return parser
+    chosen = next((word for word in arguments if not word.startswith("-")), None)
+    for module, summaries in COMMANDS.items():
+        parsers = {
+            name: commands.add_parser(name, help=summary, description=summary)
+            for name, summary in summaries.items()
+        }
+        if chosen in parsers:
+            import_module(f"sayso.commands.{module}").register(parsers)
+    return parser.parse_args(arguments)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    options = build_parser().parse_args(arguments)
+    # Collecting among the imports, as they are made and again on exit, is a fifth of a short
+    # command's time. A server turns the collector on when it has started.
+    gc.disable()
+    atexit.register(gc.freeze)
+    options = parse(sys.argv[1:] if arguments is None else arguments)
+    from pydantic import ValidationError  # by now loaded; it takes ten times as long as --help
+
     # Being terminated, or losing the terminal, tidies up as Ctrl-C does.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
@@ -81,4 +59,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _fail(message: str) -> None:
+    from sayso.commands.terminal import plain
+
     sys.exit("\n".join(f"sayso: {plain(line)}" for line in message.splitlines()))

@@ -94,17 +94,17 @@ def _serve_requests(
         # Services that share a process are the local stack's, which must start at once.
         Replica(preloads).start(load_production=len(roles) == 1)
     server = start_server(grpc, [module.add_to for module in servicers]) if servicers else None
-    gc.freeze()  # a full collection, over all that has been imported, would stall requests
     try:
         if "gateway" in roles:
             from sayso_gateway.server import Gateway
 
             gateway = Gateway(host, port, fd)
             probes.ready = gateway.ready
-            gc.freeze()  # again, for the application
+            _begin_collecting()
             gateway.listen()  # it drains on a signal, and then raises that again
         else:
             probes.ready = lambda: True
+            _begin_collecting()
             threading.Event().wait()
     finally:
         probes.ready = lambda: False
@@ -133,4 +133,11 @@ def _serve_worker(probes: "Probes") -> None:
     worker = Worker(tasks, WORKS)
     probes.alive = lambda: worker.alive() and (warming.is_alive() or warm.is_set())
     probes.ready = lambda: worker.ready() and warm.is_set()
+    _begin_collecting()
     worker.serve()
+
+
+def _begin_collecting() -> None:
+    """All but what start-up made: a full collection over every import would stall requests."""
+    gc.freeze()
+    gc.enable()

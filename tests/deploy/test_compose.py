@@ -7,7 +7,7 @@ from dataclasses import fields
 import pytest
 
 from sayso.local.stores import PACKAGES
-from sayso.main import build_parser
+from sayso.main import parse
 from sayso.roles import ROLES
 from sayso_core.settings import Settings, variable
 from tests.deploy.compose import COMPOSE_FILE, ROOT, compose_config, new_secrets
@@ -84,7 +84,7 @@ def test_only_the_gateway_is_published_or_has_a_route_out(config, services):
 def test_commands_and_variables_are_ones_that_sayso_knows(services):
     known = {variable(field.name) for field in fields(Settings)}
     for name in (*ROLES, "migrate"):
-        build_parser().parse_args(services[name]["command"][1:])
+        parse(services[name]["command"][1:])
         assert set(services[name]["environment"]) <= {*known, "FORWARDED_ALLOW_IPS"}
 
 

@@ -9,7 +9,7 @@ import grimp
 import pytest
 import yaml
 
-from sayso.main import build_parser
+from sayso.main import parse
 from sayso.roles import ROLES, SERVICES, TASK_MODULES
 from sayso_core.settings import Settings, variable
 from tests.deploy.compose import compose_config, new_secrets
@@ -164,7 +164,7 @@ def test_commands_and_variables_are_ones_that_sayso_and_the_docs_know(variants):
     for name, objects in variants.items():
         for pod in (objects.pods[role]["spec"] for role in (*ROLES, "migrate")):
             for container in pod["containers"] + pod.get("initContainers", []):
-                build_parser().parse_args(container["args"][1:])
+                parse(container["args"][1:])
                 found = objects.environment(container, managed if "managed" in name else SECRETS)
                 assert {key for key in found if key.startswith("SAYSO_")} <= known
                 mounted = {mount["mountPath"] for mount in container["volumeMounts"]}

@@ -3,30 +3,26 @@
 from argparse import Namespace
 from pathlib import Path
 
-from sayso.commands.arguments import Commands, add_command, add_project
-from sayso.commands.importing import check_files
+from sayso.commands.arguments import Parsers, add_project, bind
+from sayso.commands.paths import check_files, prepare_output
 from sayso.commands.terminal import client_with_progress, report
-from sayso_core.errors import InvalidInputError
 from sayso_core.figures import counted
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "archive", archive)
+def register(parsers: Parsers) -> None:
+    parser = bind(parsers["archive"], archive)
     add_project(parser)
     parser.add_argument(
         "--out", metavar="FILE", type=Path, required=True, help="Such as support.sayso."
     )
-    parser = add_command(commands, "restore", restore)
+    parser = bind(parsers["restore"], restore)
     parser.add_argument("file", metavar="FILE", type=Path, help="What `sayso archive` wrote.")
     add_project(parser)
 
 
 def archive(options: Namespace) -> None:
-    """Write a whole project, with its rules, labels, history and models, as one file."""
     out: Path = options.out
-    if out.is_dir():
-        raise InvalidInputError(f"{out} is a folder; give --out the name of a file.")
-    out.parent.mkdir(parents=True, exist_ok=True)
+    prepare_output(out)
     with client_with_progress() as client:
         made = client.project(options.project).archive(out)
     lines = [
@@ -38,7 +34,6 @@ def archive(options: Namespace) -> None:
 
 
 def restore(options: Namespace) -> None:
-    """Make a new project from an archive."""
     check_files([options.file])
     with client_with_progress() as client:
         project = client.restore_project(options.project, options.file)

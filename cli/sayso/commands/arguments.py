@@ -2,7 +2,7 @@
 
 import json
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace, _SubParsersAction
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar, get_args, get_origin
 
@@ -12,26 +12,33 @@ from sayso_core.errors import InvalidInputError
 
 Model = TypeVar("Model", bound=BaseModel)
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+Parsers = Mapping[str, ArgumentParser]
+Run = Callable[[Namespace], None]
 
 
-def add_command(
-    commands: Commands, name: str, run: Callable[[Namespace], None], *, reports: bool = True
-) -> ArgumentParser:
-    """A command whose help is its function's docstring. One that reports takes `--json`."""
-    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+def bind(parser: ArgumentParser, run: Run, *, reports: bool = True) -> ArgumentParser:
+    """Say what a command does. One that reports takes `--json`."""
     parser.set_defaults(run=run)
     if reports:
         parser.add_argument("--json", action="store_true", help="Print the result as JSON.")
     return parser
 
 
-def add_group(commands: Commands, name: str, summary: str) -> Commands:
-    parser = commands.add_parser(name, help=summary, description=summary)
+def add_group(parser: ArgumentParser) -> Commands:
     return parser.add_subparsers(metavar="COMMAND", required=True)
+
+
+def add_command(group: Commands, name: str, run: Run) -> ArgumentParser:
+    """A command of a group, whose help is its function's docstring."""
+    return bind(group.add_parser(name, help=run.__doc__, description=run.__doc__), run)
 
 
 def add_project(parser: ArgumentParser) -> None:
     parser.add_argument("--project", metavar="NAME", required=True, help="The project's name.")
+
+
+def add_version(parser: ArgumentParser, default: str) -> None:
+    parser.add_argument("--version", metavar="V", type=int, help=f"Default: {default}.")
 
 
 def add_fields(parser: ArgumentParser, title: str, model: type[BaseModel]) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from getpass import getpass
 from typing import get_args
 
-from sayso.commands.arguments import Commands, add_command, add_group
+from sayso.commands.arguments import Parsers, add_command, add_group
 from sayso.commands.operate import database
 from sayso.commands.terminal import client_with_progress, report, table
 from sayso_core.settings import settings
@@ -14,8 +14,8 @@ from sayso_gateway.access.roles import MemberRole, Role
 from sayso_gateway.teams.schemas import NewToken
 
 
-def register(commands: Commands) -> None:
-    tokens = add_group(commands, "token", "Make, list and revoke tokens for the REST API.")
+def register(parsers: Parsers) -> None:
+    tokens = add_group(parsers["token"])
     parser = add_command(tokens, "create", create_token)
     parser.add_argument("--team", help="For the operator: any team, which is created if need be.")
     parser.add_argument(
@@ -35,7 +35,7 @@ def register(commands: Commands) -> None:
     add_command(tokens, "list", list_tokens)
     add_command(tokens, "revoke", revoke_token).add_argument("id", metavar="ID", type=int)
 
-    users = add_group(commands, "user", "As the operator, make users of the workbench.")
+    users = add_group(parsers["user"])
     parser = add_command(users, "create", create_user)
     parser.add_argument(
         "name", metavar="NAME", help="The password is asked for, or read from input."

@@ -5,8 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sayso.commands.arguments import Commands, add_command, add_project, given_fields
-from sayso.commands.importing import add_reading_options, check_files
+from sayso.commands.arguments import (
+    Parsers,
+    add_project,
+    bind,
+    given_fields,
+)
+from sayso.commands.importing import add_reading_options
+from sayso.commands.paths import check_files
 from sayso.commands.terminal import client_with_progress, report, table
 from sayso_core.errors import InvalidInputError
 from sayso_core.figures import counted, percent
@@ -20,8 +26,8 @@ GROUPS_SHOWN = 15
 FILES_NAMED = 3
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "new-intents", new_intents)
+def register(parsers: Parsers) -> None:
+    parser = bind(parsers["new-intents"], new_intents)
     parser.add_argument(
         "files",
         metavar="FILE",
@@ -39,7 +45,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--last", action="store_true", help="Only show the last look again.")
     add_reading_options(parser)
 
-    parser = add_command(commands, "adopt", adopt)
+    parser = bind(parsers["adopt"], adopt)
     parser.add_argument("groups", metavar="GROUP", type=int, nargs="+", help="From new-intents.")
     add_project(parser)
     parser.add_argument(
@@ -48,7 +54,6 @@ def register(commands: Commands) -> None:
 
 
 def new_intents(options: Namespace) -> None:
-    """Show what the production model does not cover in new traffic, and which types moved."""
     reading = given_fields(options, ImportOptions)
     choice = {name: getattr(options, name) for name in ("imports", "earlier_imports", "version")}
     if options.last and (options.files or reading or any(choice.values())):
@@ -72,7 +77,6 @@ def new_intents(options: Namespace) -> None:
 
 
 def adopt(options: Namespace) -> None:
-    """Make a type of groups that new-intents found, or add them to one. It can be undone."""
     with client_with_progress() as client:
         project = client.project(options.project)
         name = options.type or project.group(options.groups[0]).name

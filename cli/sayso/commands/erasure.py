@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from sayso.commands.arguments import Commands, add_command, add_project
+from sayso.commands.arguments import Parsers, add_project, bind
 from sayso.commands.terminal import client_with_progress, report, table
 from sayso_core.errors import NotFoundError
 from sayso_core.figures import counted
@@ -14,21 +14,20 @@ if TYPE_CHECKING:
     from sayso_gateway.erasure.schemas import ErasureOutcome
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "erase", erase)
+def register(parsers: Parsers) -> None:
+    parser = bind(parsers["erase"], erase)
     parser.add_argument("ids", metavar="ID", nargs="+", help="A person's id, as it was imported.")
     add_project(parser)
     parser.add_argument("--column", help="The ids' column. Default: the one given as --id-column.")
     parser.add_argument("--yes", action="store_true", help="Erase. Without it, this is a dry run.")
 
-    add_project(add_command(commands, "erasures", list_erasures))
-    parser = add_command(commands, "delete-model", delete_model)
+    add_project(bind(parsers["erasures"], list_erasures))
+    parser = bind(parsers["delete-model"], delete_model)
     parser.add_argument("version", metavar="VERSION", type=int)
     add_project(parser)
 
 
 def erase(options: Namespace) -> None:
-    """Erase people's conversations and all that was made from them, for good."""
     with client_with_progress() as client:
         project = client.project(options.project)
         outcome = project.erase(*options.ids, column=options.column, dry_run=not options.yes)
@@ -38,7 +37,6 @@ def erase(options: Namespace) -> None:
 
 
 def list_erasures(options: Namespace) -> None:
-    """List past erasures, and the model versions that still hold some of each."""
     with client_with_progress() as client:
         erasures = list(client.project(options.project).erasures())
     rows = [
@@ -56,7 +54,6 @@ def list_erasures(options: Namespace) -> None:
 
 
 def delete_model(options: Namespace) -> None:
-    """Erase a model version and its tests, for good."""
     with client_with_progress() as client:
         client.project(options.project).delete_model(options.version)
     report(options, {"version": options.version}, [f"Deleted version {options.version}."])

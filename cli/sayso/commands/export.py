@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
-from sayso.commands.arguments import Commands, add_command, add_project
+from sayso.commands.arguments import Parsers, add_project, bind
+from sayso.commands.paths import prepare_output
 from sayso.commands.terminal import client_with_progress, report
 from sayso_core.errors import InvalidInputError
 from sayso_core.figures import counted
@@ -20,8 +21,8 @@ ENDINGS: dict[str, Format] = {
 }
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "export", export)
+def register(parsers: Parsers) -> None:
+    parser = bind(parsers["export"], export)
     add_project(parser)
     parser.add_argument(
         "--out", metavar="PATH", type=Path, required=True, help="The file to write."
@@ -38,15 +39,12 @@ def register(commands: Commands) -> None:
 
 
 def export(options: Namespace) -> None:
-    """Write each utterance or call with its types, or the labelled ones as a bot's examples."""
     out: Path = options.out
+    prepare_output(out)
     kind = options.format or ENDINGS.get(out.suffix.lower())
-    if out.is_dir():
-        raise InvalidInputError(f"{out} is a folder; give --out the name of a file.")
     if kind is None:
         raise InvalidInputError(f"Give --format, or end {out} in one of {', '.join(ENDINGS)}.")
     request = ExportRequest(format=kind, per=options.per, mask=options.mask)
-    out.parent.mkdir(parents=True, exist_ok=True)
     with client_with_progress() as client:
         made = client.project(options.project).export(out, **dict(request))
     lines = _table_lines(made, out) if made.intents is None else _bot_lines(made, out)

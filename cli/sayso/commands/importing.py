@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sayso.commands.arguments import Commands, add_command, add_fields, add_project, given_fields
+from sayso.commands.arguments import (
+    Parsers,
+    add_fields,
+    add_project,
+    bind,
+    given_fields,
+)
+from sayso.commands.paths import check_files
 from sayso.commands.terminal import client_with_progress, remark, report
 from sayso_core.figures import counted
 from sayso_gateway.imports.reading.options import ImportOptions
@@ -20,8 +27,8 @@ FILE_HELP = (
 )
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "import", import_files)
+def register(parsers: Parsers) -> None:
+    parser = bind(parsers["import"], import_files)
     parser.add_argument("files", metavar="FILE", nargs="+", type=Path, help=FILE_HELP)
     add_project(parser)
     add_import_options(parser)
@@ -49,7 +56,6 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 
 def import_files(options: Namespace) -> None:
-    """Add files to a project, which is created if need be."""
     reading = given_fields(options, ImportOptions)
     check_files(options.files)
     with client_with_progress() as client:
@@ -77,12 +83,6 @@ def import_into(
     if options.language:
         project.set_language(options.language)
     return imports
-
-
-def check_files(paths: list[Path]) -> None:
-    """Fail on a mistyped name before the stack is started."""
-    for path in paths:
-        path.stat()
 
 
 def import_summary(imports: list["ImportOutcome"]) -> dict[str, object]:

@@ -1,27 +1,29 @@
 """`sayso guide` and `sayso batch`."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from sayso.commands.arguments import (
     Commands,
+    Parsers,
+    Run,
     add_command,
     add_fields,
     add_group,
     add_project,
     given_fields,
 )
+from sayso.commands.paths import prepare_output
 from sayso.commands.terminal import client_with_progress, report, table
-from sayso_core.errors import InvalidInputError
 from sayso_core.figures import counted, decimal
 from sayso_gateway.labelling.schemas import Agreement, BatchProgress, BatchSettings
 
 LOWEST_TYPES = 20
 
 
-def register(commands: Commands) -> None:
-    guide = add_group(commands, "guide", "Draft, publish and save the labelling guide.")
+def register(parsers: Parsers) -> None:
+    guide = add_group(parsers["guide"])
     _add(guide, "draft", draft)
     parser = _add(guide, "publish", publish)
     parser.add_argument("--title", help="Default: the last version's, or the project's name.")
@@ -40,7 +42,7 @@ def register(commands: Commands) -> None:
         "--mask", action=BooleanOptionalAction, default=True, help="Hide personal details."
     )
 
-    batch = add_group(commands, "batch", "Hand utterances to labellers, and settle their answers.")
+    batch = add_group(parsers["batch"])
     add_fields(_add(batch, "plan", plan), "the batch", BatchSettings)
     _add(batch, "list", list_batches)
     for name, run in [("status", status), ("settle", settle), ("close", close)]:
@@ -77,9 +79,7 @@ def versions(options: Namespace) -> None:
 def save(options: Namespace) -> None:
     """Write the guide as printable HTML or as Markdown."""
     out: Path = options.out
-    if out.is_dir():
-        raise InvalidInputError(f"{out} is a folder; give --out the name of a file.")
-    out.parent.mkdir(parents=True, exist_ok=True)
+    prepare_output(out)
     with client_with_progress() as client:
         client.project(options.project).save_guide(out, options.version, mask=options.mask)
     report(options, {"file": out}, [f"Wrote {out}."])
@@ -134,7 +134,7 @@ def agreement(options: Namespace) -> None:
     report(options, found, _agreement(found))
 
 
-def _add(commands: Commands, name: str, run: Callable[[Namespace], None]) -> ArgumentParser:
+def _add(commands: Commands, name: str, run: Run) -> ArgumentParser:
     parser = add_command(commands, name, run)
     add_project(parser)
     return parser

@@ -5,9 +5,15 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from sayso.commands.arguments import Commands, add_command, add_project, given_fields
-from sayso.commands.importing import add_reading_options, check_files
-from sayso.commands.models import add_version
+from sayso.commands.arguments import (
+    Parsers,
+    add_project,
+    add_version,
+    bind,
+    given_fields,
+)
+from sayso.commands.importing import add_reading_options
+from sayso.commands.paths import check_files
 from sayso.commands.terminal import client_with_progress, report
 from sayso_core.errors import ConflictError
 from sayso_gateway.imports.reading.options import ImportOptions
@@ -15,8 +21,8 @@ from sayso_gateway.imports.reading.options import ImportOptions
 SUSPECTS_SHOWN = 10
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "metric", metric)
+def register(parsers: Parsers) -> None:
+    parser = bind(parsers["metric"], metric)
     add_project(parser)
     add_version(parser, "the newest")
     parser.add_argument(
@@ -24,7 +30,7 @@ def register(commands: Commands) -> None:
     )
     _add_file(parser)
 
-    parser = add_command(commands, "compare", compare)
+    parser = bind(parsers["compare"], compare)
     parser.add_argument("versions", metavar="VERSION", type=int, nargs=2)
     add_project(parser)
     _add_file(parser)
@@ -44,7 +50,6 @@ def _add_file(parser: ArgumentParser) -> None:
 
 
 def metric(options: Namespace) -> None:
-    """Show a version's NLU metric by type, and what to do about the weak ones."""
     from sayso.commands.metric_summary import evaluation_lines
 
     reading = given_fields(options, ImportOptions)
@@ -56,16 +61,13 @@ def metric(options: Namespace) -> None:
         log = list(islice(project.test_log(evaluation), options.log))
         audit = None
         for latest in [each for each in project.audits() if each.answered][-1:]:
-            with suppress(
-                ConflictError
-            ):  # the version is older than the audit, and learned from it
+            with suppress(ConflictError):  # a version that learned from the audit has no score
                 audit = project.audit_score(latest.id, evaluation.version)
     result = {**dict(evaluation), "first_suspects": suspects, "log": log, "audit": audit}
     report(options, result, evaluation_lines(evaluation, suspects, log, audit))
 
 
 def compare(options: Namespace) -> None:
-    """Compare two versions type by type, with the utterances whose answer changed."""
     from sayso.commands.metric_summary import comparison_lines
 
     reading = given_fields(options, ImportOptions)

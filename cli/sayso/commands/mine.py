@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sayso.commands import importing
-from sayso.commands.arguments import Commands, add_command, add_fields, add_project, given_fields
+from sayso.commands.arguments import (
+    Parsers,
+    add_fields,
+    add_project,
+    bind,
+    given_fields,
+)
+from sayso.commands.paths import check_files, prepare_output
 from sayso.commands.terminal import client_with_progress, remark, report
 from sayso_core.clustering import ClusteringSettings
 from sayso_core.errors import InvalidInputError, SaysoError
@@ -20,8 +27,8 @@ if TYPE_CHECKING:
     from sayso.client import Client, ProjectClient
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "mine", mine)
+def register(parsers: Parsers) -> None:
+    parser = bind(parsers["mine"], mine)
     parser.add_argument("files", metavar="FILE", nargs="*", type=Path, help=importing.FILE_HELP)
     parser.add_argument(
         "--project",
@@ -34,14 +41,13 @@ def register(commands: Commands) -> None:
     add_fields(parser, "clustering", ClusteringSettings)
     importing.add_import_options(parser)
 
-    parser = add_command(commands, "small-talk", mark_small_talk)
+    parser = bind(parsers["small-talk"], mark_small_talk)
     parser.add_argument("clusters", metavar="CLUSTER", nargs="+", type=int, help="A cluster's id.")
     add_project(parser)
     parser.add_argument("--unmark", action="store_true", help="List them as reasons for contact.")
 
 
 def mine(options: Namespace) -> None:
-    """Find clone families and named clusters in files, or in a project."""
     from sayso.commands.mine_summary import summary_lines
 
     reading = given_fields(options, ImportOptions)
@@ -82,7 +88,6 @@ def mine(options: Namespace) -> None:
 
 
 def mark_small_talk(options: Namespace) -> None:
-    """Mark clusters as small talk, or take the mark off."""
     with client_with_progress() as client:
         project = client.project(options.project)
         clusters = [project.mark_small_talk(id_, not options.unmark) for id_ in options.clusters]
@@ -102,12 +107,10 @@ def _check_paths(options: Namespace) -> None:
 
     if not (options.files or options.project):
         raise InvalidInputError("Name the files to mine, or give --project.")
-    importing.check_files(options.files)
+    check_files(options.files)
     if options.out:
-        options.out.mkdir(parents=True, exist_ok=True)
-        for result in (options.out / name for name in RESULT_FILES):
-            if result.exists() and any(map(result.samefile, options.files)):
-                raise InvalidInputError(f"The results would overwrite {result}; use another --out.")
+        for name in RESULT_FILES:
+            prepare_output(options.out / name, inputs=options.files)
 
 
 @contextmanager

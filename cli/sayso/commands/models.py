@@ -1,14 +1,21 @@
 """`sayso train`, `models`, `promote`, `rollback` and `predict`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sayso.commands.arguments import Commands, add_command, add_fields, add_project, given_fields
-from sayso.commands.importing import FILE_HELP, add_reading_options, check_files, skipped_facts
+from sayso.commands.arguments import (
+    Parsers,
+    add_fields,
+    add_project,
+    add_version,
+    bind,
+    given_fields,
+)
+from sayso.commands.importing import FILE_HELP, add_reading_options, skipped_facts
+from sayso.commands.paths import check_files, prepare_output
 from sayso.commands.terminal import client_with_progress, report, table
-from sayso_core.errors import InvalidInputError
 from sayso_core.figures import counted, decimal, percent
 from sayso_core.models.settings import TrainingSettings
 from sayso_gateway.imports.reading.options import ImportOptions
@@ -17,31 +24,26 @@ if TYPE_CHECKING:
     from sayso_gateway.models.schemas import Promotion, TypeChanges
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "train", train)
+def register(parsers: Parsers) -> None:
+    parser = bind(parsers["train"], train)
     add_project(parser)
     add_fields(parser, "training", TrainingSettings)
 
-    parser = add_command(commands, "predict", predict)
+    parser = bind(parsers["predict"], predict)
     parser.add_argument("file", metavar="FILE", type=Path, help=FILE_HELP)
     add_project(parser)
     parser.add_argument("--out", metavar="FILE", type=Path, required=True, help="The CSV to write.")
     add_version(parser, "the one in production")
     add_reading_options(parser)
 
-    add_project(add_command(commands, "models", list_models))
-    parser = add_command(commands, "promote", promote)
+    add_project(bind(parsers["models"], list_models))
+    parser = bind(parsers["promote"], promote)
     parser.add_argument("version", metavar="VERSION", type=int)
     add_project(parser)
-    add_project(add_command(commands, "rollback", roll_back))
-
-
-def add_version(parser: ArgumentParser, default: str) -> None:
-    parser.add_argument("--version", metavar="V", type=int, help=f"Default: {default}.")
+    add_project(bind(parsers["rollback"], roll_back))
 
 
 def train(options: Namespace) -> None:
-    """Train and test a new model version on the project's labels."""
     settings = given_fields(options, TrainingSettings)
     with client_with_progress() as client:
         project = client.project(options.project)
@@ -59,12 +61,9 @@ def train(options: Namespace) -> None:
 
 
 def predict(options: Namespace) -> None:
-    """Write the best type of each row of a file."""
     reading = given_fields(options, ImportOptions)
     check_files([options.file])
-    if options.out.is_dir() or (options.out.exists() and options.out.samefile(options.file)):
-        raise InvalidInputError(f"{options.out} is a folder, or is the input; use another --out.")
-    options.out.parent.mkdir(parents=True, exist_ok=True)
+    prepare_output(options.out, inputs=[options.file])
     with client_with_progress() as client:
         project = client.project(options.project)
         result = project.predict_file(options.file, options.out, version=options.version, **reading)
@@ -80,7 +79,6 @@ def predict(options: Namespace) -> None:
 
 
 def list_models(options: Namespace) -> None:
-    """List the project's model versions, with their scores on held-out labels."""
     with client_with_progress() as client:
         models = client.project(options.project).models()
     rows = [
@@ -103,13 +101,11 @@ def list_models(options: Namespace) -> None:
 
 
 def promote(options: Namespace) -> None:
-    """Put a version into production."""
     with client_with_progress() as client:
         _report_promotion(options, client.project(options.project).promote(options.version))
 
 
 def roll_back(options: Namespace) -> None:
-    """Return production to the version that the present one replaced."""
     with client_with_progress() as client:
         _report_promotion(options, client.project(options.project).roll_back())
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
 
-from sayso.commands.arguments import Commands, add_command
+from sayso.commands.arguments import Parsers, bind
 from sayso.commands.terminal import report
 from sayso.roles import ROLES
 from sayso_core.errors import InvalidInputError
@@ -14,14 +14,14 @@ from sayso_core.settings import configure, settings
 DEFAULT_PORT = 8000
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "up", up)
+def register(parsers: Parsers) -> None:
+    parser = bind(parsers["up"], up)
     parser.add_argument(
         "--port", type=port, default=DEFAULT_PORT, help="On loopback; 0 finds a free one."
     )
     parser.add_argument("--project", metavar="NAME", help="Make the link open this project.")
 
-    parser = add_command(commands, "serve", serve, reports=False)
+    parser = bind(parsers["serve"], serve, reports=False)
     parser.add_argument("roles", metavar="ROLE", nargs="+", choices=ROLES, help=", ".join(ROLES))
     parser.add_argument("--host", default="127.0.0.1", help="The gateway's address.")
     parser.add_argument("--port", type=port, default=DEFAULT_PORT, help="The gateway's port.")
@@ -30,7 +30,7 @@ def register(commands: Commands) -> None:
         "--grpc", metavar="ADDRESS", default="127.0.0.1:50051", help="Where the services listen."
     )
 
-    parser = add_command(commands, "migrate", migrate)
+    parser = bind(parsers["migrate"], migrate)
     parser.add_argument(
         "--wait", action="store_true", help="Change nothing: wait until another has migrated."
     )
@@ -43,7 +43,6 @@ def port(text: str) -> int:
 
 
 def up(options: Namespace) -> None:
-    """Run the local stack until Ctrl-C, and print a link that signs you in to the workbench."""
     from sayso.local.stack import local_stack
     from sayso.local.workbench import hold_open
 
@@ -52,7 +51,6 @@ def up(options: Namespace) -> None:
 
 
 def serve(options: Namespace) -> None:
-    """Run one role of a deployment, or the gateway and services together."""
     from sayso import roles
 
     roles.serve(
@@ -61,7 +59,6 @@ def serve(options: Namespace) -> None:
 
 
 def migrate(options: Namespace) -> None:
-    """Bring a deployment's database up to date."""
     from sayso_core import migrations
 
     if options.wait:

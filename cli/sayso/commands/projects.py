@@ -2,17 +2,16 @@
 
 from argparse import Namespace
 
-from sayso.commands.arguments import Commands, add_command, add_project
+from sayso.commands.arguments import Parsers, add_project, bind
 from sayso.commands.terminal import client_with_progress, report, table
 
 
-def register(commands: Commands) -> None:
-    add_command(commands, "projects", list_projects)
-    add_project(add_command(commands, "delete", delete_project))
+def register(parsers: Parsers) -> None:
+    bind(parsers["projects"], list_projects)
+    add_project(bind(parsers["delete"], delete_project))
 
 
 def list_projects(options: Namespace) -> None:
-    """List the team's projects."""
     with client_with_progress() as client:
         projects = list(client.projects())
     lines = table(
@@ -27,7 +26,6 @@ def list_projects(options: Namespace) -> None:
 
 
 def delete_project(options: Namespace) -> None:
-    """Erase a project and everything in it, for good."""
     with client_with_progress() as client:
         project = client.project(options.project)
         project.delete()

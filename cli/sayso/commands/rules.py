@@ -4,14 +4,20 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from sayso.commands.arguments import Commands, add_command, add_group, add_project, read_json
+from sayso.commands.arguments import (
+    Parsers,
+    add_command,
+    add_group,
+    add_project,
+    read_json,
+)
 from sayso.commands.terminal import client_with_progress, print_json, report
 from sayso_core.figures import counted, percent
 from sayso_core.rules import RuleSet
 
 
-def register(commands: Commands) -> None:
-    group = add_group(commands, "rules", "Read, try and replace a project's rules and grammars.")
+def register(parsers: Parsers) -> None:
+    group = add_group(parsers["rules"])
     parser = add_command(group, "show", show)
     add_project(parser)
     parser.add_argument("--version", type=int, help="An earlier version.")

@@ -5,15 +5,21 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import get_args
 
-from sayso.commands.arguments import Commands, add_command, add_fields, add_group, given_fields
+from sayso.commands.arguments import (
+    Parsers,
+    add_command,
+    add_fields,
+    add_group,
+    given_fields,
+)
 from sayso.commands.operate import database
 from sayso.commands.terminal import client_with_progress, report, table
 from sayso_gateway.access.roles import MemberRole
 from sayso_gateway.teams.schemas import NewLimits, Team
 
 
-def register(commands: Commands) -> None:
-    team = add_group(commands, "team", "Manage a team's members, and read its audit log.")
+def register(parsers: Parsers) -> None:
+    team = add_group(parsers["team"])
     add_command(team, "show", show)
     for name, run in [("invite", invite), ("role", set_role)]:
         parser = add_command(team, name, run)

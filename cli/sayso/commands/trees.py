@@ -5,8 +5,13 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sayso.commands.arguments import Commands, add_command, add_project, read_json
-from sayso.commands.models import add_version
+from sayso.commands.arguments import (
+    Parsers,
+    add_project,
+    add_version,
+    bind,
+    read_json,
+)
 from sayso.commands.terminal import client_with_progress, plain, print_json, report
 from sayso_core.errors import ConflictError
 
@@ -14,14 +19,14 @@ if TYPE_CHECKING:
     from sayso_gateway.trees.schemas import TreeFormat
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "trees", show_trees)
+def register(parsers: Parsers) -> None:
+    parser = bind(parsers["trees"], show_trees)
     add_project(parser)
     add_version(parser, "the newest with trees")
     parser.add_argument("--format", choices=["text", "json", "svg", "regex"], default="text")
     parser.add_argument("--matcher", action="store_true", help="The matcher's trees.")
 
-    parser = add_command(commands, "interpret", interpret)
+    parser = bind(parsers["interpret"], interpret)
     parser.add_argument("n_best", metavar="TEXT", nargs="+", help="Several are an N-best list.")
     add_project(parser)
     add_version(parser, "the one in production")
@@ -29,13 +34,12 @@ def register(commands: Commands) -> None:
         "--previous", metavar="FILE", type=Path, help="The frame before, as --json printed it."
     )
 
-    parser = add_command(commands, "metarules", metarules)
+    parser = bind(parsers["metarules"], metarules)
     add_project(parser)
     parser.add_argument("--set", metavar="FILE", type=Path, help="Replace them with these first.")
 
 
 def show_trees(options: Namespace) -> None:
-    """Print a version's trees as text, JSON, SVG or ordered regular expressions."""
     with client_with_progress() as client:
         project = client.project(options.project)
         grown = [model.version for model in project.models() if model.settings.service == "sct"]
@@ -49,7 +53,6 @@ def show_trees(options: Namespace) -> None:
 
 
 def interpret(options: Namespace) -> None:
-    """Give a sentence's frame: what to display, and constraints with their roles."""
     from sayso_gateway.trees.schemas import Frame
 
     previous = read_json(options.previous, Frame) if options.previous else None
@@ -60,7 +63,6 @@ def interpret(options: Namespace) -> None:
 
 
 def metarules(options: Namespace) -> None:
-    """Print, as JSON, when the matchers trained from now on give NO ANSWER."""
     from sayso_core.metarules import Metarules
 
     new = read_json(options.set, Metarules) if options.set else None

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from sayso.local.home import Home, Running
 from sayso.local.locks import holding, is_held
-from sayso.local.processes import stop_recorded
 from sayso_core.errors import ConflictError, UnavailableError
 from sayso_core.settings import settings
 
@@ -48,7 +47,8 @@ def wait_for_end() -> None:
 
 
 def _start(home: Home, port: int) -> None:
-    # A command that finds the stack running should not pay for this import.
+    # A command that finds the stack running should not pay for these imports.
+    from sayso.local.processes import stop_recorded
     from sayso.local.provision import provision
 
     stop_recorded(home)
@@ -95,6 +95,8 @@ def _leave(home: Home) -> None:
     with holding(home, "gate"):
         if is_held(home, "users"):
             return
+        from sayso.local.processes import stop_recorded
+
         if is_held(home, "supervisor"):
             with suppress(ProcessLookupError):
                 os.kill(home.running().supervisor, signal.SIGTERM)
