@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sayso_core.database import Transaction
+from sayso_core.documents import Documents
 from sayso_core.errors import ConflictError
 from sayso_core.records.columns import integer_columns
 
@@ -34,7 +35,7 @@ class Families(NamedTuple):
     sizes: NDArray[np.int64]
     vector_keys: NDArray[np.int64]
     texts: list[str]
-    terms: list[list[str]]
+    terms: Sequence[list[str]]
 
 
 class Members(NamedTuple):
@@ -76,13 +77,12 @@ def load_families(db: Transaction, reduction_id: int, ids: Sequence[int] | None 
         reduction=reduction_id,
         ids=None if ids is None else list(ids),
     ).fetchall()
-    found, sizes, vector_keys, texts, terms = zip(*rows, strict=True) if rows else [()] * 5
     return Families(
-        np.array(found, np.int32),
-        np.array(sizes, np.int64),
-        np.array(vector_keys, np.int64),
-        list(texts),
-        [joined.split() for joined in terms],
+        np.array([row[0] for row in rows], np.int32),
+        np.array([row[1] for row in rows], np.int64),
+        np.array([row[2] for row in rows], np.int64),
+        [row[3] for row in rows],
+        Documents.of(row[4].split() for row in rows),
     )
 
 

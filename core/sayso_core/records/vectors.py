@@ -1,6 +1,7 @@
 """Sentence vectors: the stored ones of a project, and new ones from the reducer."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from sayso_core.database import Transaction
 from sayso_core.rpc import stubs
 from sayso_core.v1.reducer_pb2 import EncodeRequest
+
+Float = TypeVar("Float", np.float16, np.float32)
 
 KEY_TYPE = np.dtype("<i8")
 STORED_TYPE = np.dtype("<f2")
@@ -32,13 +35,25 @@ def all_stored_keys(db: Transaction, encoder: str) -> NDArray[np.int64]:
 
 def load_vectors(db: Transaction, encoder: str, keys: NDArray[np.int64]) -> NDArray[np.float32]:
     """A unit row for each key. Only the chunks that hold one are fetched, one at a time."""
-    vectors = np.empty((0, 0), np.float32)
+    return _load(db, encoder, keys, np.float32)
+
+
+def load_halves(db: Transaction, encoder: str, keys: NDArray[np.int64]) -> NDArray[np.float16]:
+    """The same values as they are stored, in half the memory."""
+    return _load(db, encoder, keys, np.float16)
+
+
+def _load(
+    db: Transaction, encoder: str, keys: NDArray[np.int64], kind: type[Float]
+) -> NDArray[Float]:
+    vectors = np.empty((0, 0), kind)
     if not len(keys):
         return vectors
     chunks = stored_keys(db, encoder)
     held = np.concatenate(list(chunks.values()))
-    order = np.argsort(held)
-    positions = order[np.searchsorted(held, keys, sorter=order)]
+    order, by_key = np.argsort(held), np.argsort(keys)
+    positions = np.empty_like(by_key)
+    positions[by_key] = order[held[order].searchsorted(keys[by_key])]  # in order, for the cache
     assert np.array_equal(held[positions], keys), "vectors are stored before their families"
 
     by_position = np.argsort(positions)
@@ -53,7 +68,7 @@ def load_vectors(db: Transaction, encoder: str, keys: NDArray[np.int64]) -> NDAr
             )
             rows = np.frombuffer(data, STORED_TYPE).reshape(len(chunk_keys), -1)
             if not vectors.size:
-                vectors = np.empty((len(keys), rows.shape[1]), np.float32)
+                vectors = np.empty((len(keys), rows.shape[1]), kind)
             vectors[by_position[first:last]] = rows[positions[first:last] - start]
         start += len(chunk_keys)
     return vectors

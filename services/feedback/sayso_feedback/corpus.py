@@ -156,7 +156,7 @@ class Corpus:
         if not np.array_equal(families.ids[held], ids):
             raise ConflictError(CHANGED)
         vectors = load_vectors(db, self.reduction.encoder, families.vector_keys[held])
-        return Content(families.texts[held], families.terms[held], vectors)
+        return Content(families.texts[held], list(families.terms[held]), vectors)
 
     def _load_all_texts(self) -> list[str]:
         with transaction(self.scope) as db:
