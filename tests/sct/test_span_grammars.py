@@ -9,7 +9,7 @@ from sayso_core.errors import InvalidInputError, TooLargeError
 from sayso_core.rules import MAX_GRAMMARS, RuleSet
 from sayso_reducer.defaults import default_rules
 from sayso_sct.annotations import Annotated
-from sayso_sct.span_grammars import grammars_from_spans, with_span_grammars
+from sayso_sct.span_grammars import with_span_grammars
 
 
 def spanned(*marked):
@@ -45,17 +45,20 @@ def test_bio_tags_become_spans_in_the_joined_text():
         from_bio(["a"], ["city"])
 
 
-def test_roles_of_one_kind_share_a_grammar():
-    texts = spanned(
+def test_roles_of_one_kind_share_a_grammar(started):
+    rules = started(
+        RuleSet(),
         "[Oslo](from.city) [St. John's](to.city)",
         "[savings](source) [checking](target) [checking](source) [now](when?)",
     )
-    assert [g.name for g in grammars_from_spans(texts)] == ["city", "source-target", "when_"]
+    assert [grammar.name for grammar in rules.grammars] == ["city", "source-target", "when_"]
 
 
-def test_phrases_are_found_again_and_numerals_generalise(parser_for):
-    texts = spanned("[St. John's](to.city)", *(f"[gate {n}](gate)" for n in (1, 22, 35, 4)))
-    rules = default_rules().model_copy(update={"grammars": tuple(grammars_from_spans(texts))})
+def test_phrases_are_found_again_and_numerals_generalise(started, parser_for):
+    gates = (f"[gate {n}](gate)" for n in (1, 22, 35, 4))
+    rules = started(
+        default_rules().model_copy(update={"grammars": ()}), "[St. John's](to.city)", *gates
+    )
     found = parser_for(rules)("gate 71 at st. john's").phrases
     assert [phrase.kind for phrase in found] == ["gate", None, "city"]
 
@@ -82,14 +85,16 @@ def test_starting_again_extends_the_same_grammars(started, parser_for):
     st.text("a.-/ é", min_size=1, max_size=4),
 )
 def test_any_phrases_and_roles_give_grammars_that_compile(parser_for, phrases, role):
-    texts = [(phrase, [Span(0, len(phrase), role)]) for phrase in [*phrases, "zed"]]
-    rules = RuleSet(fillers=("uh",), grammars=tuple(grammars_from_spans(texts)))
+    bare = RuleSet(fillers=("uh",))
+    parsed = parser_for(bare)
+    examples = [Annotated(parsed(p), spans=[Span(0, len(p), role)]) for p in [*phrases, "zed"]]
+    rules = with_span_grammars(bare, examples)
     assert [phrase.kind is None for phrase in parser_for(rules)("other zed").phrases] == [
         True,
         False,
     ]
 
 
-def test_too_many_kinds_are_refused():
+def test_too_many_kinds_are_refused(started):
     with pytest.raises(TooLargeError, match="over 200 grammars"):
-        grammars_from_spans(spanned(*(f"[w{n}](k{n})" for n in range(MAX_GRAMMARS + 1))))
+        started(RuleSet(), *(f"[w{n}](k{n})" for n in range(MAX_GRAMMARS + 1)))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
 from scipy.cluster.hierarchy import DisjointSet
@@ -26,16 +26,6 @@ _OR = "\n  | "
 _NUMERAL = re.compile(r"[0-9]+")
 
 
-def grammars_from_spans(texts: Iterable[tuple[str, Sequence[Span]]]) -> list[Grammar]:
-    """A grammar for each kind of phrase, for a rule set that has no others.
-
-    The kind of `origin.city` is `city`. Roles without a dot are of one kind if they share most of
-    their phrases. A phrase is listed under the kind that it has most often.
-    """
-    phrases = [(span.role, _phrase(text, span)) for text, spans in texts for span in spans]
-    return _extended([], phrases, _kinds(phrases))
-
-
 def with_span_grammars(rules: RuleSet, examples: Sequence[Annotated]) -> RuleSet:
     """`rules`, with grammars added or extended so that local parsing finds the examples' spans.
 
@@ -43,6 +33,10 @@ def with_span_grammars(rules: RuleSet, examples: Sequence[Annotated]) -> RuleSet
     found already are left to their grammars, so a second call adds only what is new. A grammar that
     divides the text otherwise than the spans do is removed, unless another refers to it or it was
     started from spans.
+
+    Each kind of phrase gets one grammar. The kind of `origin.city` is `city`, and roles without a
+    dot are of one kind if they share most of their phrases. A phrase is listed under the kind that
+    it has most often.
     """
     crossing = _crossing_kinds(examples) - {g.name for g in rules.grammars if _is_listing(g)}
     needed = "".join(g.source for g in rules.grammars if g.name not in crossing)

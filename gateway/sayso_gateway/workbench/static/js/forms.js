@@ -26,7 +26,7 @@ function bodyOf(form) {
   return Object.keys(body).length ? body : undefined;
 }
 
-export function describeEffect(effect) {
+function describeEffect(effect) {
   const parts = [
     effect.types && counted(effect.types, "type"),
     effect.utterances && `the labels of ${counted(effect.utterances, "utterance")}`,
