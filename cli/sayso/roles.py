@@ -88,6 +88,8 @@ def _serve_requests(
         else:
             warm_up()  # callers would send a cold replica its share of their predictions
     servicers = [import_module(f"sayso_{name}.servicer") for name in SERVICES if name in roles]
+    if "gateway" not in roles:
+        _begin_collecting()  # before any model is loaded, since an erasure must be able to free it
     if preloads := [module.preload for module in servicers if hasattr(module, "preload")]:
         from sayso_core.models.preloading import Replica
 
@@ -104,7 +106,6 @@ def _serve_requests(
             gateway.listen()  # it drains on a signal, and then raises that again
         else:
             probes.ready = lambda: True
-            _begin_collecting()
             threading.Event().wait()
     finally:
         probes.ready = lambda: False
