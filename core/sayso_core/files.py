@@ -10,6 +10,7 @@ from sayso_core.database import Scope, Transaction, transaction
 from sayso_core.errors import NotFoundError
 
 CHUNK_BYTES = 4 << 20
+LIFETIME = timedelta(days=1)  # of uploads and downloads
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from sayso_gateway.archives.packing import pack
 from sayso_gateway.archives.records import FILE_NAME
 from sayso_gateway.archives.restoring import restore
 from sayso_gateway.archives.schemas import ArchivedFile, Restoration
-from sayso_gateway.imports.uploads import LIFETIME
 
 
 def archive_project(job: Attempt) -> None:
@@ -20,7 +19,7 @@ def archive_project(job: Attempt) -> None:
             rows = pack(db, content, job.report)
         job.report("Saving the archive")
         with job.finishing() as db:
-            saved = files.save(db, FILE_NAME, content, lifetime=LIFETIME)
+            saved = files.save(db, FILE_NAME, content, lifetime=files.LIFETIME)
             job.result["archive"] = ArchivedFile(
                 id=saved.id,
                 size=saved.size,

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from sayso_core import files
 from sayso_core.errors import InvalidInputError, TooLargeError
 from sayso_core.jobs.attempt import Attempt, Task
-from sayso_gateway.imports.uploads import LIFETIME, reading_upload
+from sayso_gateway.imports.uploads import reading_upload
 from sayso_gateway.predictions.schemas import FileRequest
 from sayso_gateway.taxonomy.invariants import MAX_TYPES
 
@@ -28,7 +28,7 @@ def read_labelled_file(job: Attempt) -> None:
                 f"A test takes {MAX_ROWS:,} rows with {MAX_TYPES:,} different labels."
             )
     with job.finishing() as db:
-        stored = files.save(db, file.name, io.BytesIO(to_json(rows)), lifetime=LIFETIME)
+        stored = files.save(db, file.name, io.BytesIO(to_json(rows)), lifetime=files.LIFETIME)
         job.result["labelled_file"] = stored.id
 
 

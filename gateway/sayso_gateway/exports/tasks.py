@@ -18,7 +18,6 @@ from sayso_gateway.exports.summary import summary
 from sayso_gateway.exports.verdicts import Outcome, judged_turns
 from sayso_gateway.exports.workbook import write_workbook
 from sayso_gateway.imports.records import all_imports
-from sayso_gateway.imports.uploads import LIFETIME
 from sayso_gateway.models.records import production_model
 from sayso_gateway.predictions.calls import Predictor
 from sayso_gateway.projects.records import project_view
@@ -35,7 +34,7 @@ def export(job: Attempt) -> None:
         with transaction(job.scope, snapshot=True) as db:
             facts = write_export(db, request, output, partial(_reported, job))
         with job.finishing() as db:
-            saved = files.save(db, FILE_NAMES[request.format], output, lifetime=LIFETIME)
+            saved = files.save(db, FILE_NAMES[request.format], output, lifetime=files.LIFETIME)
             made = ExportedFile(download=saved.id, format=request.format, **facts)
             job.result["export"] = made.model_dump()
 

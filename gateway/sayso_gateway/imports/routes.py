@@ -17,7 +17,6 @@ from sayso_gateway.imports import previews
 from sayso_gateway.imports.reading.options import ImportOptions
 from sayso_gateway.imports.records import IMPORTS
 from sayso_gateway.imports.schemas import Import, NewImport, Preview, Upload
-from sayso_gateway.imports.uploads import LIFETIME
 from sayso_gateway.jobs.pipelines import all_or_none
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
@@ -80,4 +79,4 @@ def list_imports(scope: InProject, page: Paging) -> Page[Import]:
 
 def _save(scope: Scope, name: str, body: IO[bytes]) -> Upload:
     with transaction(scope) as db:
-        return Upload.model_validate(files.save(db, name, body, lifetime=LIFETIME))
+        return Upload.model_validate(files.save(db, name, body, lifetime=files.LIFETIME))
