@@ -10,7 +10,7 @@ MAX_CLUSTERS = 5000
 class ClusteringSettings(BaseModel):
     """How to build the tree of families, and where to cut it."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     method: Literal["semantic", "lexical"] = Field(
         "semantic", description="`lexical` is the paper's complete-link clustering on words."

@@ -27,7 +27,7 @@ Name = Annotated[
 class Request(BaseModel):
     """A misspelt field is an error, never an option that silently does nothing."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class Reply(BaseModel):

@@ -34,7 +34,7 @@ class AmbiguousError(InvalidInputError):
 class ImportOptions(BaseModel):
     """Options of one import. Columns, sheets and speakers match ignoring case and outer space."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     format: Literal[BotFormat, "table"] | None = Field(
         default=None, description="The bot platform whose file it is, or table if it is none's."
