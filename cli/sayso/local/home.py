@@ -29,11 +29,12 @@ class Home:
         """The home that the settings name, created if need be."""
         home = cls(Path(settings().home or _default_path()).expanduser().resolve())
         try:
-            # Others may pass through, as root's unprivileged PostgreSQL must, but not list it.
+            # Root's unprivileged PostgreSQL must be able to pass through. No one else need.
+            mode = 0o711 if os.geteuid() == 0 else 0o700
             for folder in [*reversed(home.path.parents), home.path]:
                 if not folder.exists():
                     folder.mkdir(exist_ok=True)
-                    folder.chmod(0o711)
+                    folder.chmod(mode)
             home.private.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise InvalidInputError(
