@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from sayso.client import Client, ProjectClient
+from sayso.local.sign_in import sign_in_link
 from sayso.local.stack import local_stack, wait_for_end
-from sayso.local.workbench import sign_in_link
 from sayso.main import main as sayso
 from sayso_core.errors import SaysoError
 from sayso_gateway.access.tokens import DEFAULT_TEAM, create_token

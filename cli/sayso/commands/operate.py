@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from urllib.parse import urlsplit
 
 from sayso.commands.arguments import Parsers, bind
@@ -43,11 +43,24 @@ def port(text: str) -> int:
 
 
 def up(options: Namespace) -> None:
-    from sayso.local.stack import local_stack
-    from sayso.local.workbench import hold_open
+    from sayso.client import Client
+    from sayso.local.sign_in import sign_in_link
+    from sayso.local.stack import local_stack, wait_for_end
 
     with local_stack(options.port) as stack:
-        hold_open(options, stack)
+        path = "/"
+        if options.project:
+            with Client(stack.url, stack.token) as client:
+                path = f"/projects/{client.project(options.project).id}/overview"
+        link = sign_in_link(stack, path)
+        lines = [
+            f"Sayso is running at {stack.url}, until Ctrl-C. This link signs you in:",
+            f"  {link}",
+            "For other programs, `sayso token create` makes a token.",
+        ]
+        with suppress(KeyboardInterrupt):
+            report(options, {"url": stack.url, "link": link}, lines)
+            wait_for_end()
 
 
 def serve(options: Namespace) -> None:
