@@ -15,7 +15,7 @@ from sayso_core.errors import InvalidInputError, TooLargeError
 from sayso_core.rules import RuleSet
 from sayso_gateway.exports.schemas import Format
 from sayso_gateway.imports.reading.options import ImportOptions
-from sayso_gateway.imports.reading.utterances import read_utterances
+from sayso_gateway.imports.reading.utterances import Reading
 from sayso_reducer.analysis import Analyzer
 from sayso_reducer.defaults import default_rules
 from tests.faults.damaging import damaged
@@ -45,7 +45,7 @@ def sound_files(project: ProjectClient) -> dict[str, bytes]:
 
 def faults_of_readers(files: dict[str, bytes], examples: int, seed: int = 0) -> list[str]:
     def read(name: str, content: bytes) -> None:
-        for utterance in read_utterances(io.BytesIO(content), name, ImportOptions()):
+        for utterance in Reading(io.BytesIO(content), name, ImportOptions()):
             stored = [utterance.text, *(utterance.labels or ()), *utterance.columns.values()]
             assert b"\0" not in "".join(stored).encode()
 

@@ -8,7 +8,7 @@ import pytest
 
 from sayso_gateway.imports.reading import head
 from sayso_gateway.imports.reading.options import ImportOptions
-from sayso_gateway.imports.reading.utterances import read_utterances
+from sayso_gateway.imports.reading.utterances import Reading
 
 ITEMS = [{"id": f"u{n}", "text": f'naïve "line" {n},\nand its second'} for n in range(60)]
 
@@ -35,7 +35,7 @@ def test_a_file_cut_anywhere_reads_as_its_first_rows(text, encoding):
     content = text.encode(encoding)
     for cut in range(len(content) // 2, len(content) // 2 + 130, 7):
         start = io.BytesIO(head.closed(content[:cut], encoding))
-        read = [row.text for row in read_utterances(start, "x", ImportOptions(encoding="utf-8"))]
+        read = [row.text for row in Reading(start, "x", ImportOptions(encoding="utf-8"))]
         assert len(read) > 20
         assert read == [item["text"] for item in ITEMS[: len(read)]]
 

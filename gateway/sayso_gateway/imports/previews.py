@@ -18,7 +18,7 @@ from sayso_gateway.imports.reading.formats import ZIP, read_table
 from sayso_gateway.imports.reading.options import AmbiguousError, ImportOptions
 from sayso_gateway.imports.reading.table import Row, Skipped, is_blank
 from sayso_gateway.imports.reading.unpacking import unpacked
-from sayso_gateway.imports.reading.utterances import Utterance, read_utterances
+from sayso_gateway.imports.reading.utterances import Reading, Utterance
 from sayso_gateway.imports.records import earlier_import
 from sayso_gateway.imports.schemas import (
     Column,
@@ -50,7 +50,7 @@ def preview(scope: Scope, upload: int, options: ImportOptions) -> Preview:
             found |= _cells(table.names, [row for row in rows if not is_blank(row[1])])
             found["whole"] = is_whole and len(rows) < ROWS_READ
 
-            reading = read_utterances(content, file.name, used)
+            reading = Reading(content, file.name, used)
             turns = list(islice(reading, ROWS_READ))
         layout = Layout.model_validate(reading.layout)
         shown = turns[:ROWS_SHOWN]

@@ -10,7 +10,7 @@ from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError, InvalidInputError, TooLargeError
 from sayso_gateway.imports.masking import project_masker
 from sayso_gateway.imports.reading.options import ImportOptions
-from sayso_gateway.imports.reading.utterances import Reading, read_utterances
+from sayso_gateway.imports.reading.utterances import Reading
 
 LIFETIME = timedelta(days=1)  # of uploads and downloads
 
@@ -32,9 +32,7 @@ def reading_upload(
         try:
             yield (
                 file,
-                read_utterances(
-                    content, file.name, options, keep_every_row=keep_every_row, mask=mask
-                ),
+                Reading(content, file.name, options, keep_every_row=keep_every_row, mask=mask),
             )
         except (ConflictError, InvalidInputError, TooLargeError) as error:
             message = masker.message(str(error)) if masker else error

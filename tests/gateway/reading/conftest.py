@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from sayso_gateway.imports.reading.options import ImportOptions
-from sayso_gateway.imports.reading.utterances import Layout, Utterance, read_utterances
+from sayso_gateway.imports.reading.utterances import Layout, Reading, Utterance
 
 
 @dataclass
@@ -29,7 +29,7 @@ def read():
 
     def read(content, name="calls.csv", **options):
         data = content.encode() if isinstance(content, str) else content
-        reading = read_utterances(io.BytesIO(data), name, ImportOptions(**options))
+        reading = Reading(io.BytesIO(data), name, ImportOptions(**options))
         return Result(list(reading), reading.layout, reading.skipped)
 
     return read

@@ -1,1 +1,1 @@
-"""Turn an uploaded file into utterances. The entry point is `utterances.read_utterances`."""
+"""Turn an uploaded file into utterances. The entry point is `utterances.Reading`."""

@@ -70,7 +70,12 @@ Mask = Callable[[Utterance, Layout], Utterance]
 
 
 class Reading:
-    """Iterate for the utterances; `layout` and `skipped` (rows by reason) are then complete."""
+    """A seekable file of any supported format, read in memory that does not grow with its rows.
+
+    Iterate for the utterances; `layout` and `skipped` (rows by reason) are then complete. That may
+    raise `InvalidInputError` or `TooLargeError` after yielding some, which the caller discards.
+    With `keep_every_row`, a row is yielded even if its text is too long, or is all that it lacks.
+    """
 
     layout: Layout
 
@@ -79,8 +84,9 @@ class Reading:
         file: BinaryIO,
         name: str,
         options: ImportOptions,
-        keep_every_row: bool,
-        mask: Mask | None,
+        *,
+        keep_every_row: bool = False,
+        mask: Mask | None = None,
     ) -> None:
         self._file = file
         self._mask = mask
@@ -222,23 +228,6 @@ class Reading:
                     is_customer,
                 )
         talks.cast.check_customer_spoke()
-
-
-def read_utterances(
-    file: BinaryIO,
-    name: str,
-    options: ImportOptions,
-    *,
-    keep_every_row: bool = False,
-    mask: Mask | None = None,
-) -> Reading:
-    """Read a seekable file of any supported format, in memory that does not grow with its rows.
-
-    Nothing is read until the result is iterated. That raises `InvalidInputError` or
-    `TooLargeError`, possibly after yielding utterances, which the caller should then discard.
-    With `keep_every_row`, a row is yielded even if its text is too long, or is all that it lacks.
-    """
-    return Reading(file, name, options, keep_every_row, mask)
 
 
 def _split_labels(cell: str) -> tuple[str, ...]:
