@@ -9,6 +9,7 @@ key, or fetch each side and join in NumPy.
 """
 
 import atexit
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -49,6 +50,13 @@ SESSION = {
     "jit": "off",
     "work_mem": "64MB",
 }
+
+ENTER = "SELECT version_num, set_config('sayso.team', {}, true) FROM alembic_version"
+# Locking first keeps the snapshot from predating a migration that it waited for.
+BEGIN_SNAPSHOT = """
+    BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY;
+    LOCK TABLE alembic_version IN ACCESS SHARE MODE
+"""
 
 
 class Scope(NamedTuple):
@@ -153,21 +161,56 @@ NO_TEAM = Scope(team=0)
 @contextmanager
 def transaction(scope: Scope, *, snapshot: bool = False) -> Iterator[Transaction]:
     """Open a transaction for one team. With `snapshot`, it only reads, and sees one moment."""
+    opening = sql.SQL(f"{BEGIN_SNAPSHOT if snapshot else 'BEGIN'}; {ENTER}").format(str(scope.team))
+    with _explained():
+        for is_retry in (False, True):
+            with _pool().connection() as connection:
+                try:
+                    entered = connection.execute(opening).set_result(-1)
+                except psycopg.OperationalError:
+                    # A restart breaks all connections, and the pool would find out one at a time.
+                    connection.close()
+                    _pool().drain()
+                    if is_retry:
+                        raise
+                    continue
+                _check_revision(entered)
+                yield Transaction(connection, scope)
+                return
+
+
+def look_up(scope: Scope, kind: type[Row], query: str, /, **parameters: object) -> Row | None:
+    """`Transaction.first` as a whole transaction, in one round trip and without planning again.
+
+    For a query that every request makes. It must be safe to repeat, and find its rows by a key,
+    so that one plan suits every project.
+    """
+    with _explained(), _pool().connection() as connection:
+        found = connection.cursor(row_factory=class_row(kind), binary=True)
+        try:
+            with connection.pipeline():  # which PostgreSQL runs as one transaction
+                entered = connection.execute(ENTER.format("%s"), [str(scope.team)], prepare=True)
+                found.execute(query, scope._asdict() | parameters, prepare=True)
+        except psycopg.Error:
+            connection.close()  # psycopg takes the statements of a failed pipeline for prepared
+        else:
+            _check_revision(entered)
+            return found.fetchone()
+    with transaction(scope) as db:  # which mends the pool, or says what is wrong
+        return db.first(kind, query, **parameters)
+
+
+def _check_revision(entered: psycopg.Cursor[TupleRow]) -> None:
+    [(revision, _)] = entered
+    if revision > revisions()[-1]:  # this replica could misread what a newer one wrote
+        raise UnavailableError("Sayso is being upgraded. Try again shortly.")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Turns PostgreSQL's errors into Sayso's."""
     try:
-        with _pool().connection() as connection:
-            if snapshot:
-                # Locking first keeps the snapshot from predating a migration that it waited for.
-                connection.execute(
-                    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
-                    " LOCK TABLE alembic_version IN ACCESS SHARE MODE"
-                )
-            [(revision, _)] = connection.execute(
-                "SELECT version_num, set_config('sayso.team', %s, true) FROM alembic_version",
-                [str(scope.team)],
-            )
-            if revision > revisions()[-1]:  # this replica could misread what a newer one wrote
-                raise UnavailableError("Sayso is being upgraded. Try again shortly.")
-            yield Transaction(connection, scope)
+        yield
     except psycopg.errors.ProgramLimitExceeded as error:
         raise TooLargeError("The request holds a value that is too large to store.") from error
     except psycopg.errors.ForeignKeyViolation as error:
@@ -225,9 +268,13 @@ def _pool() -> ConnectionPool:
         # The pauses between attempts would double for five minutes, and outlast the outage.
         reconnect_timeout=1,
         reconnect_failed=_keep_trying,
-        check=_check,
-        # A prepared statement's generic plan cannot suit both a small project and a huge one.
-        kwargs={"prepare_threshold": None, "options": options, **LIVENESS},
+        kwargs={
+            "autocommit": True,  # so that BEGIN can share a round trip with what follows it
+            # Only on request: a generic plan seldom suits both a small project and a huge one.
+            "prepare_threshold": sys.maxsize,
+            "options": options,
+            **LIVENESS,
+        },
         open=True,
     )
 
@@ -239,15 +286,6 @@ def allow_connections(count: int) -> None:
 
 def _keep_trying(pool: ConnectionPool) -> None:
     pool.check()  # which starts to connect again, if the pool is below its least size
-
-
-def _check(connection: psycopg.Connection[TupleRow]) -> None:
-    """A restart breaks all connections. The pool alone would find that out one a second."""
-    try:
-        ConnectionPool.check_connection(connection)
-    except psycopg.OperationalError:
-        _pool().drain()
-        raise
 
 
 @atexit.register

@@ -1,9 +1,11 @@
+from itertools import product
+
 import psycopg
 import pytest
 
 from sayso_core import migrations
-from sayso_core.database import NO_TEAM, Scope, refuse_privileged_role, transaction
-from sayso_core.errors import ConflictError, InvalidInputError
+from sayso_core.database import NO_TEAM, Scope, look_up, refuse_privileged_role, transaction
+from sayso_core.errors import ConflictError, InvalidInputError, UnavailableError
 from sayso_core.records.columns import integer_columns
 from sayso_core.settings import configure
 from sayso_gateway.access.tokens import caller_of
@@ -52,6 +54,36 @@ def test_a_team_neither_sees_nor_changes_the_rows_of_another(project, scope, cal
         assert db.value("SELECT count(*) FROM utterances") == 21
 
 
+def test_a_look_up_sees_its_own_team_whichever_came_before(project, scope, new_token):
+    stranger = Scope(caller_of(new_token()).team, project.id)
+    query = "SELECT name FROM projects WHERE id = %(project)s"
+    for _ in range(20):  # on every connection, and long enough for a generic plan
+        assert look_up(scope, dict, query) == {"name": "calls"}
+        assert look_up(stranger, dict, query) is None
+
+
+def test_a_look_up_that_fails_says_why_and_spoils_no_other(stack):
+    query = "SELECT 6 / %(by)s::int AS share"
+    with pytest.raises(InvalidInputError):
+        look_up(NO_TEAM, dict, query, by=0)
+    assert [look_up(NO_TEAM, dict, query, by=2) for _ in range(10)] == [{"share": 3}] * 10
+
+
+def first(scope, kind, query):
+    with transaction(scope) as db:
+        return db.first(kind, query)
+
+
+@pytest.mark.parametrize("ask", [first, look_up])
+def test_connections_that_broke_while_idle_fail_no_query(stack, ask):
+    query = "SELECT pg_backend_pid() AS backend"
+    broken = {ask(NO_TEAM, dict, query)["backend"] for _ in range(10)}
+    with psycopg.connect(stack.database_url) as connection:
+        for backend in broken:
+            connection.execute("SELECT pg_terminate_backend(%s, 5000)", [backend])
+    assert ask(NO_TEAM, dict, query)["backend"] not in broken
+
+
 def test_a_connection_without_a_team_sees_nothing(stack, project):
     with psycopg.connect(stack.database_url) as connection:
         assert connection.execute("SELECT count(*) FROM projects").fetchone() == (0,)
@@ -88,6 +120,9 @@ def test_a_database_from_a_newer_release_is_left_alone(owner_url):
         try:
             with pytest.raises(ConflictError, match="newer Sayso"):
                 migrations.migrate()
+            for ask, query in product([first, look_up], ["SELECT 1 AS n", "SELECT since_dropped"]):
+                with pytest.raises(UnavailableError, match="being upgraded"):
+                    ask(NO_TEAM, dict, query)
         finally:
             owner.execute(
                 "UPDATE alembic_version SET version_num = %s", migrations.revisions()[-1:]

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import datetime
 
-from sayso_core.database import NO_TEAM, Transaction, transaction
+from sayso_core.database import NO_TEAM, Transaction, look_up
 from sayso_core.errors import NotFoundError
 from sayso_gateway.access.audit_log import OPERATOR, Actor, record
 from sayso_gateway.access.roles import Caller, Role
@@ -76,21 +76,21 @@ def issue(
 
 def caller_of(token: str) -> Caller | None:
     """Nothing is cached, so a revoked token or a changed role holds from the next request."""
-    with transaction(NO_TEAM) as db:
-        return db.first(
-            Caller,
-            f"""
-            WITH held AS (
-                SELECT * FROM tokens
-                WHERE digest = %(digest)s AND coalesce(expires_at, 'infinity') > now()
-            ), noted AS (
-                UPDATE tokens SET used_at = now() WHERE id = (SELECT id FROM held)
-                    AND coalesce(used_at, '-infinity') < now() - interval '1 minute'
-            )
-            SELECT {CALLER}, held.id AS token, held.project FROM held {WITH_TEAM_AND_ROLE}
-            """,
-            digest=digest_of(token),
+    return look_up(
+        NO_TEAM,
+        Caller,
+        f"""
+        WITH held AS (
+            SELECT * FROM tokens
+            WHERE digest = %(digest)s AND coalesce(expires_at, 'infinity') > now()
+        ), noted AS (
+            UPDATE tokens SET used_at = now() WHERE id = (SELECT id FROM held)
+                AND coalesce(used_at, '-infinity') < now() - interval '1 minute'
         )
+        SELECT {CALLER}, held.id AS token, held.project FROM held {WITH_TEAM_AND_ROLE}
+        """,
+        digest=digest_of(token),
+    )
 
 
 def digest_of(secret: str) -> bytes:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from prometheus_client import Counter
+from pydantic import BaseModel
 
-from sayso_core.database import Scope, transaction
+from sayso_core.database import Scope, look_up, transaction
 from sayso_core.models import calling
 from sayso_core.models.settings import TrainingSettings
 from sayso_core.records.utterances import texts_of
@@ -20,6 +21,11 @@ PREDICTIONS = Counter("sayso_predictions", "Texts that a model answered.", ["out
 IN_SCOPE, OUT_OF_SCOPE = PREDICTIONS.labels("in_scope"), PREDICTIONS.labels("out_of_scope")
 
 
+class _Found(BaseModel):
+    version: int
+    settings: TrainingSettings
+
+
 @dataclass(frozen=True)
 class Predictor:
     scope: Scope
@@ -29,17 +35,19 @@ class Predictor:
     @classmethod
     def of(cls, scope: Scope, version: int | None) -> "Predictor":
         """A version, or the one in production at this moment. It costs one small query."""
-        with transaction(scope) as db:
-            found = db.execute(
-                f"""
-                SELECT version, settings FROM model_versions
-                WHERE project_id = %(project)s AND version = coalesce(%(version)s, {PRODUCTION})
-                """,
-                version=version,
-            ).fetchone()
-            if found is None:
+        found = look_up(
+            scope,
+            _Found,
+            f"""
+            SELECT version, settings FROM model_versions
+            WHERE project_id = %(project)s AND version = coalesce(%(version)s, {PRODUCTION})
+            """,
+            version=version,
+        )
+        if found is None:
+            with transaction(scope) as db:
                 raise no_such_version(db, version)
-        return cls(scope, found[0], TrainingSettings(**found[1]))
+        return cls(scope, found.version, found.settings)
 
     def predict(self, texts: Sequence[str], *, explain: bool = False) -> list[Prediction]:
         replies = calling.predict(self.scope, self.version, self.settings, texts, explain=explain)

@@ -1,12 +1,13 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
+from starlette.concurrency import run_in_threadpool
 
 from sayso_core import files
-from sayso_core.database import transaction
+from sayso_core.database import Scope, transaction
 from sayso_core.errors import ForbiddenError, NotFoundError
 from sayso_core.jobs import queue
 from sayso_gateway.access.dependencies import InProject, PathId, Predicting, SignedIn
-from sayso_gateway.access.roles import Permission
+from sayso_gateway.access.roles import Caller, Permission
 from sayso_gateway.jobs.records import job_view
 from sayso_gateway.jobs.schemas import Job
 from sayso_gateway.predictions.calls import Predictor
@@ -25,8 +26,13 @@ router = APIRouter(prefix="/projects/{project}", tags=["predictions"])
 
 
 @router.post("/predict")
-def predict(scope: Predicting, caller: SignedIn, request: PredictionRequest) -> Predictions:
+async def predict(scope: Predicting, caller: SignedIn, request: PredictionRequest) -> Predictions:
     """The best type of each text. A text gets the same answer alone and in any batch."""
+    # FastAPI would take a plain function to a thread twice: to run it, and to check its reply.
+    return await run_in_threadpool(_predictions, scope, caller, request)
+
+
+def _predictions(scope: Scope, caller: Caller, request: PredictionRequest) -> Predictions:
     if request.explain and not caller.may(Permission.READ):
         raise ForbiddenError(
             "An explanation quotes other customers, and this token may only predict."
