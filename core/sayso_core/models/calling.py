@@ -1,16 +1,24 @@
 """Calling a version, through whichever service has its kind."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 
 from sayso_core.database import Scope
 from sayso_core.examples import Floats
-from sayso_core.models.reading import batches
+from sayso_core.models.reading import TEXTS_A_CALL, batches
 from sayso_core.models.settings import TrainingSettings
 from sayso_core.records.vectors import WIRE_TYPE
 from sayso_core.rpc import stubs
 from sayso_core.v1.metric_pb2_grpc import MetricStub
 from sayso_core.v1.models_pb2 import PredictReply, PredictRequest
 from sayso_core.v1.sct_pb2_grpc import SctStub
+
+CALLS_AT_ONCE = 2  # so that the cores have work while a batch is analysed, sent or written out
+
+own_classify: Callable[[PredictRequest], PredictReply] | None = None
+"""The metric service's `Predict`, set by a process that serves it beside the gateway."""
 
 
 def service_of(settings: TrainingSettings) -> MetricStub | SctStub:
@@ -31,11 +39,12 @@ def predict(
 
     `vectors`, made under the version's rules and encoder, spare encoding the texts again.
     """
-    end = 0
-    for batch in batches(texts) if texts else [()]:
-        start, end = end, end + len(batch)
-        yield service_of(settings).Predict(
-            PredictRequest(
+
+    def requests() -> Iterator[PredictRequest]:
+        end = 0
+        for batch in batches(texts) if texts else [()]:
+            start, end = end, end + len(batch)
+            yield PredictRequest(
                 scope=stubs.scope_message(scope),
                 version=version,
                 texts=batch,
@@ -43,4 +52,20 @@ def predict(
                 scores=scores,
                 vectors=b"" if vectors is None else vectors[start:end].astype(WIRE_TYPE).tobytes(),
             )
-        )
+
+    def call(request: PredictRequest) -> PredictReply:
+        if own_classify and settings.service == "metric":
+            return own_classify(request)
+        return service_of(settings).Predict(request)
+
+    if len(texts) <= TEXTS_A_CALL:
+        yield from map(call, requests())
+        return
+    with ThreadPoolExecutor(CALLS_AT_ONCE) as pool:
+        under_way: deque[Future[PredictReply]] = deque()
+        for request in requests():
+            under_way.append(pool.submit(copy_context().run, call, request))
+            if len(under_way) > CALLS_AT_ONCE:
+                yield under_way.popleft().result()
+        for reply in under_way:
+            yield reply.result()
