@@ -120,6 +120,21 @@ def test_files_to_predict_and_to_test_on_are_masked_too(
     assert stored_details(scope) == []
 
 
+@pytest.mark.parametrize("kind", ["hybrid", "sct"])
+def test_a_model_of_masked_text_is_asked_in_masked_text(project, write_csv, kind):
+    leads = ["it is", "try", "use", "that would be", "put down", "note", "sure", "yes", "okay"]
+    rows = [(f"{lead} ann@example.com", "contact") for lead in leads]
+    rows += [(f"{lead} the blue one", "choice") for lead in leads]
+    project.import_files(write_csv(["text", "label"], rows))
+    project.train(kind=kind)
+    text = "this is Mrs Okafor, use zebedee.oyelaran@mail.example.org"
+    sent, masked = project.predict([text, mask(text)]).items
+    assert (sent.label, sent.out_of_scope) == ("contact", masked.out_of_scope)
+    assert (sent.probability, sent.confidence) == (masked.probability, masked.confidence)
+    assert len(sent.matched) == len(masked.matched)
+    assert all(text[words.start : words.end] == words.text for words in sent.matched)
+
+
 def test_the_command_masks_a_new_project_and_spans_follow(client, sayso, tmp_path):
     nlu = "nlu:\n- intent: fly\n  examples: |\n    - card 4929123412345678 to [Oslo](city)\n"
     (tmp_path / "nlu.yml").write_text(nlu)

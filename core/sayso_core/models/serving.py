@@ -7,15 +7,17 @@ from typing import Generic
 import numpy as np
 from numpy.typing import NDArray
 
+from sayso_core.annotations import Span, moved_spans
 from sayso_core.bounded_cache import BoundedCache
 from sayso_core.database import Scope, transaction
 from sayso_core.examples import Floats, Rows
 from sayso_core.lazy import Lazy
+from sayso_core.masking import mask
 from sayso_core.models.learner import Answers, Kind, Learner
 from sayso_core.models.reading import Reader
 from sayso_core.models.schemas import Version
 from sayso_core.models.thresholds import applying
-from sayso_core.models.versions import ROW_KEYS, find_version, version_arrays
+from sayso_core.models.versions import MASKED, ROW_KEYS, find_version, version_arrays
 from sayso_core.records.vectors import WIRE_TYPE
 from sayso_core.rpc.server import scope_of
 from sayso_core.v1.models_pb2 import Prediction, PredictReply, PredictRequest
@@ -29,6 +31,7 @@ class Served(Generic[Kind]):
     model: Kind
     reader: Reader
     keys: NDArray[np.int32]
+    masked: bool  # it learned from masked text
     size: int  # in bytes
 
 
@@ -48,7 +51,8 @@ class Models(Generic[Kind]):
         served = self.get(scope_of(request.scope), request.version)
         if not request.texts:
             return PredictReply()
-        read = served.reader.read(list(request.texts), encoded=request.vectors)
+        texts = list(map(mask, request.texts) if served.masked else request.texts)
+        read = served.reader.read(texts, encoded=request.vectors)
         scores = served.model.scores(self._learner.inputs(read))
         chosen = applying(served.version, scores)
         # The types that apply come first, and otherwise the most probable.
@@ -64,6 +68,9 @@ class Models(Generic[Kind]):
         best = ranked[:, 0].tolist()
         answers = Answers(read, predictions, best, served.keys if request.explain else None)
         self._learner.explain(served.model, answers)
+        for prediction, masked, sent in zip(predictions, texts, request.texts, strict=True):
+            if masked != sent:
+                _place_matches(prediction, masked, sent)
         return PredictReply(predictions=predictions)
 
     def _load(self, scope: Scope, number: int) -> Served[Kind]:
@@ -75,8 +82,11 @@ class Models(Generic[Kind]):
         )
         model = self._learner.load(arrays, version.settings)
         model.scores(self._learner.inputs(reader.read(["warm up"])))  # rules, kernels and indexes
+        if MASKED in arrays:
+            mask("I'm overdrawn")  # and the dictionary that tells a word from a name
         size = sum(array.nbytes for array in arrays.values())
-        return Served(version, model, reader, arrays[ROW_KEYS].astype(np.int32), size)
+        keys = arrays[ROW_KEYS].astype(np.int32)
+        return Served(version, model, reader, keys, MASKED in arrays, size)
 
 
 def _prediction(
@@ -88,3 +98,11 @@ def _prediction(
         each = version.types[column]
         prediction.choices.add(type=each.id, label=each.name, probability=probabilities[column])
     return prediction
+
+
+def _place_matches(prediction: Prediction, masked: str, sent: str) -> None:
+    """Point a tree's matched words, found in the masked text, at the text that the caller has."""
+    spans = sorted(Span(words.start, words.end, "") for words in prediction.matched)
+    del prediction.matched[:]
+    for span in moved_spans(spans, masked, sent):
+        prediction.matched.add(text=sent[span.start : span.end], start=span.start, end=span.end)

@@ -4,6 +4,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
+import numpy as np
+
 from sayso_core.database import Transaction, transaction
 from sayso_core.jobs import queue
 from sayso_core.jobs.attempt import Attempt
@@ -13,7 +15,7 @@ from sayso_core.models.schemas import LabelSource, Version
 from sayso_core.models.settings import TrainingSettings
 from sayso_core.models.thresholds import always_typed, applying, decision_threshold, threshold
 from sayso_core.models.training_set import load_training_rows
-from sayso_core.models.versions import ROW_KEYS, add_version
+from sayso_core.models.versions import MASKED, ROW_KEYS, add_version
 from sayso_core.records.reductions import current_reduction
 from sayso_core.rpc.server import scope_of
 from sayso_core.v1.common_pb2 import JobReference
@@ -61,6 +63,8 @@ def train(learner: Learner[Kind], job: Attempt) -> None:
             created_at=datetime.now(UTC),
         )
         model = trained.model.to_arrays() | {ROW_KEYS: rows.keys}
+        if db.value("SELECT mask_imports FROM projects WHERE id = %(project)s"):
+            model[MASKED] = np.array(True)
         scores = replace(held_out.scores, chosen=applying(version, held_out.scores))
         add_version(db, version, model, {"rows": held_out.rows, **vars(scores)})
         if db.value("SELECT count(*) FROM model_versions WHERE project_id = %(project)s") == 1:

@@ -11,6 +11,8 @@ from sayso_core.models.schemas import Version
 
 ROW_KEYS = "row_keys"
 """Among a model's arrays: the first utterance of each of its training rows."""
+MASKED = "masked"
+"""Among a model's arrays if it learned from masked text, so that it must be asked in the same."""
 
 VERSIONS = f"""
     SELECT {", ".join(Version.model_fields)} FROM model_versions WHERE project_id = %(project)s
