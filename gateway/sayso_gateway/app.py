@@ -12,6 +12,7 @@ from sayso_gateway.archives import routes as archives
 from sayso_gateway.audits import routes as audits
 from sayso_gateway.clusters import routes as clusters
 from sayso_gateway.discovery import routes as discovery
+from sayso_gateway.downloads import routes as downloads
 from sayso_gateway.erasure import routes as erasure
 from sayso_gateway.evaluations import routes as evaluations
 from sayso_gateway.exports import routes as exports
@@ -61,6 +62,7 @@ FEATURES = [
     discovery,
     teams,
     jobs,
+    downloads,
 ]
 
 

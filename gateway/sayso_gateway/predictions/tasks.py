@@ -12,7 +12,7 @@ from sayso_gateway.exports.spreadsheet import as_text, csv_bytes, header_with
 from sayso_gateway.imports.reading.limits import MAX_TEXT_LENGTH
 from sayso_gateway.imports.reading.table import BLANK
 from sayso_gateway.imports.reading.utterances import Reading, Utterance
-from sayso_gateway.imports.uploads import LIFETIME, reading_upload
+from sayso_gateway.imports.uploads import reading_upload
 from sayso_gateway.jobs.schemas import PredictedFile
 from sayso_gateway.predictions.calls import Predictor
 from sayso_gateway.predictions.schemas import FilePredictionRequest, Prediction
@@ -38,7 +38,7 @@ def predict_file(job: Attempt) -> None:
         with job.finishing() as db:
             job.result["version"] = predictor.version
             job.result["predictions"] = PredictedFile(
-                download=files.save(db, FILE_NAME, output, lifetime=LIFETIME).id,
+                download=files.save(db, FILE_NAME, output, lifetime=files.LIFETIME).id,
                 rows=counts["rows"],
                 out_of_scope=counts["out_of_scope"],
                 skipped=skipped,

@@ -1,0 +1,1 @@
+"""The files that jobs make: exports and predictions."""
