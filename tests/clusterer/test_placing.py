@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from sayso_clusterer import placing
 from sayso_clusterer.tasks import cluster
+from sayso_clusterer.typicality import CompactVectors
 from sayso_core.database import transaction
 from sayso_core.jobs import queue
 from sayso_core.jobs.worker import Worker
@@ -21,11 +22,12 @@ LATER = ["I lost my card", "I have lost my debit card somewhere", "a recipe for 
 @given(st.integers(0, 9), st.integers(1, 40), st.integers(1, 50), st.integers(0, 99))
 def test_a_host_is_the_nearest_row_if_that_is_near(new, old, block, seed):
     rows = unit_rows(np.random.default_rng(seed).normal(size=(new + old, 6)).astype(np.float32))
-    cosines = rows[:new] @ rows[new:].T
+    vectors = CompactVectors.of(rows)
+    cosines = vectors[old:] @ vectors[:old].T
     expected = np.where(cosines.max(1) > placing.MIN_COSINE, cosines.argmax(1), placing.NO_HOST)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(placing, "ROWS_A_BLOCK", block)
-        assert placing.hosts_of(rows[:new], rows[new:]).tolist() == expected.tolist()
+        assert placing.hosts_of(vectors, old).tolist() == expected.tolist()
 
 
 @pytest.fixture

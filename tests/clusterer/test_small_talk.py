@@ -4,10 +4,18 @@ the vote add to the encoder's judgement."""
 import numpy as np
 import pytest
 
-from sayso_clusterer.small_talk import PROTOTYPES, small_talk
+from sayso_clusterer.prototypes import KINDS, PROTOTYPES
+from sayso_clusterer.sampling import Sampler
+from sayso_clusterer.small_talk import Judge, cluster_kinds
 from sayso_core.neighbours import unit_rows
 
 VECTORS = unit_rows(np.random.default_rng(0).normal(size=(len(PROTOTYPES) + 1, 384)).astype("f4"))
+
+
+def small_talk(assignment, vectors, texts, counts, language):
+    sample = Sampler(counts).sample(assignment)
+    verdicts = Judge(language, VECTORS[:-1]).verdicts(texts, vectors)
+    return [[*KINDS, None][kind] for kind in cluster_kinds(sample, verdicts[sample.rows])]
 
 
 def judge(*families, language="en"):
@@ -15,7 +23,7 @@ def judge(*families, language="en"):
     texts, resembles, counts = zip(*families, strict=True)
     vectors = VECTORS[[PROTOTYPES.index(text) if text else -1 for text in resembles]]
     assignment = np.zeros(len(texts), np.int32)
-    return small_talk(assignment, vectors, texts, np.array(counts), language, VECTORS[:-1])[0]
+    return small_talk(assignment, vectors, texts, np.array(counts), language)[0]
 
 
 @pytest.mark.parametrize(
@@ -92,6 +100,6 @@ def test_a_reply_is_marked_unless_requests_start_the_same_way(text, request_made
     assignment = np.repeat(np.arange(2, dtype=np.int32), [1, 9])
     texts = [text] + [request_made] * 9
 
-    kinds = small_talk(assignment, VECTORS[[-1] * 10], texts, np.ones(10, int), "en", VECTORS[:-1])
+    kinds = small_talk(assignment, VECTORS[[-1] * 10], texts, np.ones(10, int), "en")
 
     assert kinds == [kind, None]

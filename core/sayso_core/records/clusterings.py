@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sayso_core.clustering import ClusteringSettings
 from sayso_core.database import Transaction
 from sayso_core.errors import ConflictError, NotFoundError
-from sayso_core.records.columns import integer_columns
+from sayso_core.records.integer_arrays import unpacked
 from sayso_core.records.reductions import Reduction
 
 
@@ -58,15 +58,15 @@ def clusters_of(
     db: Transaction, clustering_id: int, family_ids: NDArray[np.int32]
 ) -> NDArray[np.int32]:
     """The id of each family's cluster, or 0 for a family that the clustering does not hold."""
-    clustered, clusters = integer_columns(
-        db,
-        ["family_id", "id"],
+    rows = db.execute(
         """
-        clusters, unnest(family_ids) AS family_id
+        SELECT id, array_send(family_ids) FROM clusters
         WHERE project_id = %(project)s AND clustering_id = %(clustering)s
         """,
         clustering=clustering_id,
     )
+    members = {cluster: unpacked(ids) for cluster, ids in rows}
+    clustered = np.concatenate([np.empty(0, np.int32), *members.values()])
     by_family = np.zeros(max(clustered.max(initial=0), family_ids.max(initial=0)) + 1, np.int32)
-    by_family[clustered] = clusters
+    by_family[clustered] = np.repeat(list(members), list(map(len, members.values())))
     return by_family[family_ids]

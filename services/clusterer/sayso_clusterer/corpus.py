@@ -1,4 +1,4 @@
-"""From stored families to named clusters, for the job and for a call alike."""
+"""From stored families to trees and their cuts, for a job and for a call alike."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from sayso_clusterer import semantic
 from sayso_clusterer.complete_link import complete_link
-from sayso_clusterer.describe import EXAMPLES, NamedCluster, describe
-from sayso_clusterer.small_talk import PROTOTYPES, small_talk
-from sayso_clusterer.tree import OTHER, Tree, cut
-from sayso_core import masking
+from sayso_clusterer.describe import Describer
+from sayso_clusterer.prototypes import PROTOTYPES
+from sayso_clusterer.small_talk import Judge
+from sayso_clusterer.tree import Tree, cut
+from sayso_clusterer.typicality import CompactVectors
 from sayso_core.clustering import ClusteringSettings
 from sayso_core.database import Transaction
 from sayso_core.features import term_matrix
@@ -53,37 +54,27 @@ class Corpus:
             term_matrix(terms, ngrams=settings.ngrams, weighting=settings.weighting)
         )
 
-    def clusters(self, tree: Tree, settings: ClusteringSettings) -> list[NamedCluster]:
-        """The clusters of one cut, largest first, and then `other` if anything is in it."""
-        sizes, height = self.families.sizes, settings.threshold
-        if not len(sizes):
-            return []
-        if height is None and settings.clusters is None:
-            height = DEFAULT_HEIGHTS[settings.method]
-        assignment = cut(
-            tree, sizes, height=height, clusters=settings.clusters, min_size=settings.min_size
-        )
-        return self.named(assignment, mask=settings.mask)
+    def describer(self) -> Describer:
+        describer = Describer(self.language, Judge(self.language, _prototype_vectors(self.encoder)))
+        self.add_to(describer, self.families.sizes)
+        return describer
 
-    def named(self, assignment: NDArray[np.int32], *, mask: bool) -> list[NamedCluster]:
-        """Clusters 0, 1, ... of the families, and then `other` if anything is in it."""
-        ids, sizes = self.families.ids, self.families.sizes
-        evidence = (assignment, self.vectors, self.families.texts, sizes, self.language)
-        kinds = small_talk(*evidence, _prototype_vectors(self.encoder))
-        descriptions = describe(*evidence, masking.mask if mask else str, kinds)
-        found = [
-            (each.name, False, bool(kind), each.members, each.examples)
-            for each, kind in zip(descriptions, kinds, strict=True)
-        ]
-        strays = np.flatnonzero(assignment == OTHER)
-        if by_size := strays[np.argsort(-sizes[strays], kind="stable")].tolist():
-            found.append(("other", True, False, by_size, by_size[:EXAMPLES]))
-        return [
-            NamedCluster(
-                name, other, marked, int(sizes[rows].sum()), ids[rows].tolist(), ids[shown].tolist()
-            )
-            for name, other, marked, rows, shown in found
-        ]
+    def add_to(self, describer: Describer, sizes: NDArray[np.int64]) -> None:
+        """`sizes` are of the describer's families, and then of these."""
+        vectors = CompactVectors.of(self.vectors)
+        describer.add(self.families.ids, self.families.texts, vectors, sizes)
+
+
+def assignment(
+    tree: Tree, sizes: NDArray[np.int64], settings: ClusteringSettings
+) -> NDArray[np.int32]:
+    """Each family's cluster in the cut that the settings ask for."""
+    if not len(sizes):
+        return np.empty(0, np.int32)
+    height = settings.threshold
+    if height is None and settings.clusters is None:
+        height = DEFAULT_HEIGHTS[settings.method]
+    return cut(tree, sizes, height=height, clusters=settings.clusters, min_size=settings.min_size)
 
 
 @cache

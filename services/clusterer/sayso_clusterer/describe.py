@@ -1,148 +1,172 @@
-"""What a reader is shown of each cluster: a name, and its members from most to least typical."""
+"""What a reader is shown of each cluster: a name, a mark, and its members by typicality."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import sys
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sayso_clusterer.naming import Sample, name_clusters, name_small_talk, numbered
-from sayso_clusterer.tree import members_of
-from sayso_core.neighbours import Rows, Vectors, serial_blas
+from sayso_clusterer import naming, ragged
+from sayso_clusterer.prototypes import BARE_ANSWERS, KINDS
+from sayso_clusterer.readings import Readings
+from sayso_clusterer.sampling import Sampler
+from sayso_clusterer.small_talk import NO_KIND, Judge, cluster_kinds
+from sayso_clusterer.tree import OTHER
+from sayso_clusterer.typicality import EXAMPLES, CompactVectors, examples, typicality
+from sayso_core import masking
+from sayso_core.neighbours import Rows
 
-EXAMPLES = 5
-EXAMPLE_POOL = 200
-VARIETY = 0.5  # how much likeness to an earlier example counts against typicality
 # What counts beside typicality for the first example, in units of cosine.
 NAME_BONUS = 0.2
 REPEAT_BONUS = 0.02  # a wording that many used has no slip or stutter
 CLUTTER_COST = 0.15
-HEADLINE_LENGTH = 80  # characters
-MIN_NAME_SAMPLE = 24
-MAX_NAME_SAMPLE = 64
-NAME_SOURCE_LENGTH = 400  # characters of a masked text that are read for a name
+
+BYTES_A_FAMILY = 40  # for its id, size, scale and priority
+
+Ids = NDArray[np.int32]
 
 
-@dataclass(frozen=True)
-class Description:
-    """One cluster. Members and examples are row numbers of families."""
-
-    name: str
-    members: list[int]  # most typical first
-    examples: list[int]  # typical, but unlike each other
-
-
-@dataclass(frozen=True)
-class NamedCluster:
+class NamedCluster(NamedTuple):
     """One cluster as it is stored, by the families' ids."""
 
     name: str
     other: bool
     small_talk: bool
     utterances: int
-    family_ids: list[int]  # the most typical first
-    example_ids: list[int]
+    family_ids: Ids  # the most typical first
+    example_ids: Ids  # typical, but unlike each other
 
 
-@serial_blas()
-def describe(
-    assignment: NDArray[np.int32],
-    vectors: Vectors,
-    texts: Sequence[str],
-    counts: NDArray[np.integer],
-    language: str,
-    mask: Callable[[str], str],
-    small_talk: Sequence[str | None] = (),
-) -> list[Description]:
-    """Describe clusters 0, 1, ... of `assignment`, under distinct names.
+class Describer:
+    """Describes any cut of some families. It remembers the texts that it has read, so the next
+    cut is little but array work. It serves one thread at a time."""
 
-    Names come from a bounded sample of each cluster, after `mask`. A cluster that has a kind in
-    `small_talk` is named for that kind.
-    """
-    ranked = [_by_typicality(rows, vectors, counts) for rows in members_of(assignment)]
-    kinds = small_talk or [None] * len(ranked)
-    sources = [_name_sources(counts[rows]) for rows, _ in ranked]
-    samples = [
-        [
-            Sample(mask(texts[row])[:NAME_SOURCE_LENGTH], int(counts[row]), float(cosine))
-            for row, cosine in zip(rows[places], typicality[places], strict=True)
+    def __init__(self, language: str, judge: Judge) -> None:
+        self.ids, self.sizes = np.empty(0, np.int32), np.empty(0, np.int64)
+        self.vectors = CompactVectors.of(np.empty((0, 0), np.float32))
+        self._texts: list[str] = []
+        self._text_bytes = 0
+        self._sampler = Sampler(self.sizes)
+        self._readings = {
+            mask: Readings(language, judge, masking.mask if mask else str) for mask in (True, False)
+        }
+
+    def add(
+        self, ids: Ids, texts: Sequence[str], vectors: CompactVectors, sizes: NDArray[np.int64]
+    ) -> None:
+        """Take more families. `sizes` are the utterances of all, since earlier ones may grow."""
+        self.vectors = self.vectors.followed_by(vectors) if len(self.ids) else vectors
+        self.ids, self.sizes = np.append(self.ids, ids), sizes
+        self._texts += texts
+        self._text_bytes += sum(map(sys.getsizeof, texts))
+        self._sampler = Sampler(sizes)
+
+    def size(self) -> int:
+        """About how many bytes it holds."""
+        read = sum(readings.size() for readings in self._readings.values())
+        return self.vectors.codes.nbytes + self._text_bytes + BYTES_A_FAMILY * len(self.ids) + read
+
+    def read_ahead(self, assignment: Ids, *, mask: bool) -> None:
+        """Read the texts that describe this cut and any broader one. That changes no result."""
+        for rows in (self._sampler.pool, self._sampler.sample(assignment).rows):
+            self._readings[mask].of(rows, self._texts, self.vectors)
+
+    def describe(self, assignment: Ids, *, mask: bool) -> list[NamedCluster]:
+        """Clusters 0, 1, ... under distinct names, and then `other` if anything is in it."""
+        strays = np.flatnonzero(assignment == OTHER)
+        clusters = []
+        if len(strays) < len(assignment):
+            clusters = self._clusters(assignment, self._readings[mask])
+        if len(strays):
+            ids = self.ids[strays[np.argsort(-self.sizes[strays], kind="stable")]]
+            utterances = int(self.sizes[strays].sum())
+            clusters.append(NamedCluster("other", True, False, utterances, ids, ids[:EXAMPLES]))
+        return clusters
+
+    def _clusters(self, assignment: Ids, readings: Readings) -> list[NamedCluster]:
+        cosines = typicality(self.vectors, assignment, self.sizes)
+        members = ragged.ranked(assignment - OTHER, 2 + cosines)
+        edges = ragged.bounds(assignment - OTHER)[1:]
+
+        sample = self._sampler.sample(assignment)
+        order = ragged.ranked(sample.clusters, 2 + cosines[sample.rows])
+        sample = sample._replace(rows=sample.rows[order], stands_for=sample.stands_for[order])
+        texts = naming.Texts(
+            sample.clusters, self.sizes[sample.rows], sample.stands_for, cosines[sample.rows]
+        )
+        read = readings.of(sample.rows, self._texts, self.vectors)
+        kinds = cluster_kinds(sample, read["verdict"])
+        names, bears_out = _names(texts, kinds, read, readings)
+        first = sample.rows[_headlines(texts, bears_out, read["clutter"])]
+        shown = examples(self.vectors, cosines, members, edges, first)
+
+        member_ids, shown_ids = self.ids[members], self.ids[shown]
+        marks = (kinds != NO_KIND).tolist()
+        totals = np.add.reduceat(self.sizes[members], edges[:-1]).tolist()
+        return [
+            NamedCluster(name, False, mark, total, member_ids[start:end], ids[: end - start])
+            for name, mark, total, (start, end), ids in zip(
+                names, marks, totals, pairwise(edges.tolist()), shown_ids, strict=True
+            )
         ]
-        for (rows, typicality), places in zip(ranked, sources, strict=True)
-    ]
-    requests = [sample for sample, kind in zip(samples, kinds, strict=True) if not kind]
-    phrases = iter(name_clusters(requests, language))
+
+
+def _names(
+    texts: naming.Texts, kinds: Rows, read: NDArray[np.void], readings: Readings
+) -> tuple[list[str], naming.Floats]:
+    """A distinct name for each cluster, and how far each text bears out that of its own."""
+    is_request = kinds == NO_KIND
+    asking = np.flatnonzero(is_request[texts.clusters])
+    requests = naming.Texts._make(column[asking] for column in texts)
+    requests = requests._replace(clusters=np.cumsum(is_request)[requests.clusters] - 1)
+    bears_out = np.zeros(len(read))
+    phrases, bears_out[asking] = naming.name_requests(
+        requests, readings.words(read.take(asking)), readings.lexicon
+    )
+
+    offers, unused = _stock_wordings(texts, kinds, read, readings), iter(phrases)
     names: list[str] = []
     taken: set[str] = set()
-    for sample, kind in zip(samples, kinds, strict=True):
-        names.append(name_small_talk(kind, sample, taken) if kind else next(phrases))
-        taken.add(names[-1])
-    described = []
-    for name, (rows, typicality), places, sample in zip(
-        numbered(names), ranked, sources, samples, strict=True
-    ):
-        first = places[_headline(name, sample)]
-        described.append(
-            Description(name, rows.tolist(), _examples(rows, typicality, vectors, first))
-        )
-    return described
+    for cluster, kind in enumerate(kinds.tolist()):
+        if kind == NO_KIND:
+            name = next(unused)
+        else:
+            wordings = offers.get(cluster, {})
+            name = naming.name_small_talk(KINDS[kind], wordings, taken)
+            if name in wordings:
+                bears_out[wordings[name]] = 1
+        names.append(name)
+        taken.add(name)
+    return naming.numbered(names), bears_out
 
 
-def _by_typicality(
-    rows: Rows, vectors: Vectors, counts: NDArray[np.integer]
-) -> tuple[Rows, NDArray[np.float32]]:
-    """Rows and their cosines to the cluster's centre, highest first."""
-    points = vectors[rows]
-    centre = counts[rows].astype(np.float32) @ points
-    typicality = points @ (centre / max(float(np.linalg.norm(centre)), 1e-12))
-    order = np.argsort(-typicality, kind="stable")
-    return rows[order], typicality[order]
+def _stock_wordings(
+    texts: naming.Texts, kinds: Rows, read: NDArray[np.void], readings: Readings
+) -> dict[int, dict[str, int]]:
+    """For clusters of small talk, the wordings that could name them, best first, with their texts.
+
+    A courtesy offers its commonest, and a bare answer only its most typical few.
+    """
+    kind_of = kinds[texts.clusters]
+    bare = np.isin(kind_of, [KINDS.index(kind) for kind in BARE_ANSWERS])
+    fit = np.where(bare, ragged.places(texts.clusters) < naming.TYPICAL, kind_of != NO_KIND)
+    places = np.flatnonzero(fit & (read["stock_wording"] >= 0))
+    places = places[ragged.ranked(texts.clusters[places], (~bare * texts.utterances)[places])]
+    offers: dict[int, dict[str, int]] = {}
+    columns = np.array([places, texts.clusters[places], read["stock_wording"][places]])
+    for place, cluster, wording in columns.T.tolist():
+        offers.setdefault(cluster, {}).setdefault(readings.stock_wordings[wording], place)
+    return offers
 
 
-def _name_sources(counts: NDArray[np.integer]) -> Rows:
-    """Places among a cluster's families, from most to least typical, and the most repeated one."""
-    size = min(max(MIN_NAME_SAMPLE, len(counts) // 3), MAX_NAME_SAMPLE)
-    sample, commonest = _spread(np.arange(len(counts)), size), counts.argmax()
-    return sample if commonest in sample else np.append(sample, commonest)
-
-
-def _headline(name: str, sample: Sequence[Sample]) -> int:
-    """The text to show beside the name: typical, bearing the name out, and with nothing masked."""
-    named = name.lower().split()
-
-    def merit(one: Sample) -> float:
-        text = one.text.lower()
-        return (
-            one.typicality
-            + NAME_BONUS * sum(word in text for word in named) / len(named)
-            + REPEAT_BONUS * math.log(one.utterances)
-            - CLUTTER_COST * (("[" in text) + (len(text) > HEADLINE_LENGTH))
-        )
-
-    return max(range(len(sample)), key=lambda place: merit(sample[place]))
-
-
-def _spread(rows: Rows, size: int) -> Rows:
-    """At most `size` of the rows, ever more sparsely from the first."""
-    if len(rows) <= size:
-        return rows
-    steps = np.arange(size)
-    return rows[steps + ((len(rows) - size) * (steps / size) ** 1.5).astype(np.intp)]
-
-
-def _examples(
-    rows: Rows, typicality: NDArray[np.float32], vectors: Vectors, first: int
-) -> list[int]:
-    """The row at place `first`, then by maximal marginal relevance from the typical two thirds."""
-    pool = _spread(np.arange(min(len(rows), max(EXAMPLES, 2 * len(rows) // 3))), EXAMPLE_POOL)
-    pool = np.append(first, pool[pool != first])
-    points, merit = vectors[rows[pool]], typicality[pool]
-    merit[0] = np.inf
-    likeness = np.zeros(len(pool), np.float32)
-    chosen = []
-    for _ in range(min(EXAMPLES, len(pool))):
-        best = (merit - VARIETY * likeness).argmax()
-        chosen.append(int(rows[pool[best]]))
-        likeness = np.maximum(likeness, points @ points[best])
-        merit[best] = -np.inf
-    return chosen
+def _headlines(texts: naming.Texts, bears_out: naming.Floats, clutter: NDArray[np.int8]) -> Rows:
+    """The text to show beside each name: typical, bearing the name out, and with nothing masked."""
+    merits = (
+        texts.typicality
+        + NAME_BONUS * bears_out
+        + REPEAT_BONUS * np.log(texts.utterances)
+        - CLUTTER_COST * clutter
+    )
+    return ragged.ranked(texts.clusters, merits - merits.min())[ragged.bounds(texts.clusters)[:-1]]

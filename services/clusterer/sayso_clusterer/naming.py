@@ -1,108 +1,89 @@
 """Short names for clusters, taken from phrases that their members share.
 
 A word is telling if many of a cluster's texts have it and few of the other clusters' do. A name is
-the whole phrase of a typical text that holds the most telling words in the least space.
+the whole phrase of a typical text that holds the most telling words in the least space. Each step
+works on the sampled texts of all clusters at once.
 """
 
-import itertools
-import math
-from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from sayso_clusterer import phrases, vocabulary, wording
-from sayso_clusterer.phrases import Phrase
+import numpy as np
+from numpy.typing import NDArray
+
+from sayso_clusterer import ragged
+from sayso_clusterer.naming_kernels import PHRASE, Index, choose, list_phrases
+from sayso_clusterer.phrases import MAX_WORDS, Lexicon
 from sayso_clusterer.prototypes import BARE_ANSWERS
+from sayso_clusterer.readings import Words
+from sayso_core.neighbours import Rows
 
 KEYWORDS = 8  # a phrase has one of this many most telling words
 WORD_COST = 0.09  # the share of a name's worth that each further word takes
 SUPPORT_POWER = 0.2  # how much it matters that many said the phrase, and not only its words
 TYPICALITY_POWER = 2.0  # that a typical text has it
-COVERAGE_POWER = 0.25  # that it is most of that text
-PRECISION_POWER = 0.2  # and that the other clusters' texts do not fit it
-FINALISTS = 10
+COVERAGE_POWER = 0.25  # and that it is most of that text
 TYPICAL = 3  # a cluster of bare answers is named after one of its first few, or for its kind
 LONE_WORD = 0.5  # "bill" tells a reader less than "pay bill", whatever their weights
 REPEATED = 3  # a family of this many utterances is not one person's wording
 UNNAMED = "miscellaneous"
 
-
-class Sample(NamedTuple):
-    """A masked text from a cluster."""
-
-    text: str
-    utterances: int  # in its family
-    typicality: float  # its cosine to the cluster's centre
+Floats = NDArray[np.float64]
 
 
-_Topic = frozenset[str]  # the topical stems of a phrase or a text
+class Texts(NamedTuple):
+    """The sampled texts of clusters 0, 1, ... as parallel columns, in order of cluster."""
+
+    clusters: Rows
+    utterances: NDArray[np.integer]  # in its family
+    stands_for: Floats  # utterances of its cluster
+    typicality: NDArray[np.float32]
 
 
-class _Text(NamedTuple):
-    runs: list[phrases.Run]
-    topic: _Topic
-    weight: float  # its share of the sample
-    typicality: float
+class _Terms(NamedTuple):
+    """A term is a topical stem within one cluster, and a mention is a term within one text."""
+
+    of_word: Rows  # -1 for a function word
+    clusters: Rows
+    stems: NDArray[np.int32]
+    mentioned: Rows  # the term of each mention
+    mentioned_in: Rows  # and its text
 
 
-@dataclass(frozen=True)
-class _Cluster:
-    texts: list[_Text]
-    share: dict[str, float]  # of the sample's weight, in texts with each topical stem
-    common: set[str]  # stems of several texts; a word that one person said may identify them
+def name_requests(texts: Texts, words: Words, lexicon: Lexicon) -> tuple[list[str], Floats]:
+    """A name for each cluster, and the share of its stems that each of the cluster's texts has.
+
+    Earlier clusters choose first, and later ones avoid their topics.
+    """
+    weights = np.sqrt(texts.stands_for)
+    weights /= np.bincount(texts.clusters, weights)[texts.clusters]
+    terms = _terms(texts, words)
+    phrases = _telling_phrases(texts, words, terms, _worth(texts, terms, weights))
+    chosen = _best_phrases(texts, words, terms, *_scored(phrases, texts, words, terms, weights))
+
+    owners = np.repeat(np.arange(len(chosen)), chosen["stop"] - chosen["start"])
+    starts = chosen["start"][owners]
+    places = starts + ragged.places(owners)
+    kept = ~(words.marked["needless"][places] & words.marked["topical"][starts])
+    numbers = words.marked["word"][places[kept]].tolist()
+    edges = ragged.bounds(owners[kept], len(chosen)).tolist()
+    names = [lexicon.spell(numbers[a:b]) or UNNAMED for a, b in pairwise(edges)]
+
+    named = np.isin(np.arange(len(terms.stems)), terms.of_word[places])
+    has = np.bincount(terms.mentioned_in, named[terms.mentioned], len(weights))
+    return names, has / np.bincount(terms.clusters, named, len(chosen)).clip(1)[texts.clusters]
 
 
-def name_clusters(samples: Sequence[Sequence[Sample]], language: str) -> list[str]:
-    """A name for each cluster. Earlier clusters choose first, and later ones avoid their topics."""
-    language = wording.base_language(language)
-    read = phrases.word_reader(language)
-    clusters = [_parse(sample, read) for sample in samples]
-    spread: defaultdict[str, float] = defaultdict(float)
-    texts_with: defaultdict[str, set[int]] = defaultdict(set)
-    numbers = itertools.count()
-    for cluster in clusters:
-        for stem, share in cluster.share.items():
-            spread[stem] += share
-        for text, number in zip(cluster.texts, numbers, strict=False):
-            for stem in text.topic:
-                texts_with[stem].add(number)
-
-    names = []
-    taken: set[_Topic] = set()
-    for cluster in clusters:
-        weights = {
-            stem: share * math.log(2 + math.sqrt(len(clusters)) * share / spread[stem])
-            for stem, share in cluster.share.items()
-            if stem in cluster.common
-        }
-        scores = _scored_phrases(cluster, weights, english=language == "en")
-        finalists = sorted(scores, key=lambda p: (_topic(p) in taken, -scores[p]))[:FINALISTS]
-        best = max(
-            [phrase for phrase in finalists if _topic(phrase) not in taken] or finalists,
-            key=lambda p: scores[p] * _precision(_topic(p), cluster, texts_with) ** PRECISION_POWER,
-            default=(),
-        )
-        taken.add(_topic(best))
-        names.append(phrases.spell(best) or UNNAMED)
-    return names
-
-
-def name_small_talk(kind: str, sample: Sequence[Sample], taken: Container[str]) -> str:
-    """The commonest short wording that has only stock words and tags, or failing that the kind.
+def name_small_talk(kind: str, wordings: Iterable[str], taken: Container[str]) -> str:
+    """The first free one of some stock wordings, or failing that the kind.
 
     A bare answer is often itself a personal detail that masking cannot recognise, such as a name.
+    So its wording must be the frame around a tag.
     """
     bare = kind in BARE_ANSWERS
-    for text, *_ in sample[:TYPICAL] if bare else sorted(sample, key=lambda one: -one.utterances):
-        parts = [token for token in wording.tokens(text.lower()) if token not in wording.STOPS]
-        words = [part for part in parts if not part.startswith("[")]
-        name = " ".join(parts)
-        framed = len(words) < len(parts) or not bare
-        stock = words and vocabulary.SOCIAL.issuperset(words)
-        if stock and framed and len(parts) <= phrases.MAX_WORDS and name not in taken:
-            return name
-    return kind
+    return next((one for one in wordings if one not in taken and ("[" in one or not bare)), kind)
 
 
 def numbered(names: Sequence[str]) -> list[str]:
@@ -115,53 +96,86 @@ def numbered(names: Sequence[str]) -> list[str]:
     return distinct
 
 
-def _parse(sample: Sequence[Sample], read: phrases.Reader) -> _Cluster:
-    total = sum(math.sqrt(one.utterances) for one in sample)
-    cluster = _Cluster([], {}, set())
-    for text, utterances, typicality in sample:
-        weight = math.sqrt(utterances) / total
-        runs = list(phrases.runs(text, read))
-        stems = dict.fromkeys(word.stem for run in runs for word in run.words if word.topical)
-        cluster.texts.append(_Text(runs, frozenset(stems), weight, max(typicality, 0)))
-        for stem in stems:
-            if stem in cluster.share or utterances >= REPEATED or len(sample) == 1:
-                cluster.common.add(stem)
-            cluster.share[stem] = cluster.share.get(stem, 0) + weight
-    return cluster
+def _terms(texts: Texts, words: Words) -> _Terms:
+    topical = np.flatnonzero(words.marked["topical"])
+    stems, text_of = words.marked["stem"][topical], words.text_of[topical]
+    term_of, first = ragged.distinct(texts.clusters[text_of] << 32 | stems)
+    of_word = np.full(len(words.marked), -1)
+    of_word[topical] = term_of
+    pairs = np.sort(term_of << 32 | text_of)
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    clusters = texts.clusters[text_of[first]]
+    return _Terms(of_word, clusters, stems[first], pairs >> 32, pairs & 0xFFFF_FFFF)
 
 
-def _scored_phrases(
-    cluster: _Cluster, weights: dict[str, float], *, english: bool
-) -> dict[Phrase, float]:
-    """The best wording of each topic, scored for being telling, whole, short and often said."""
-    keywords = set(sorted(weights, key=weights.__getitem__, reverse=True)[:KEYWORDS])
-    said: defaultdict[Phrase, float] = defaultdict(float)
-    fit: defaultdict[Phrase, float] = defaultdict(float)  # in the text that suits it best
-    for text in cluster.texts:
-        merit = text.typicality**TYPICALITY_POWER / max(len(text.topic), 1) ** COVERAGE_POWER
-        for run in text.runs:
-            for phrase, whole in phrases.phrases(run, keywords, cluster.common, english=english):
-                said[phrase] += text.weight * whole
-                fit[phrase] = max(fit[phrase], merit * whole)
-
-    wordings: defaultdict[_Topic, dict[Phrase, float]] = defaultdict(dict)
-    for phrase, share in said.items():
-        length = sum(word.length for word in phrase)
-        brevity = LONE_WORD if length <= 1 else 1 - WORD_COST * (length - 1)
-        wordings[_topic(phrase)][phrase] = brevity * fit[phrase] * share**SUPPORT_POWER
-    scores = {}
-    for topic, merits in wordings.items():
-        best = max(merits, key=merits.__getitem__)
-        scores[best] = merits[best] * math.fsum(weights[stem] for stem in topic)
-    return scores
+def _worth(texts: Texts, terms: _Terms, weights: Floats) -> Floats:
+    """How telling each term is. It is 0 if only one person said it, as it may identify them."""
+    share = np.bincount(terms.mentioned, weights[terms.mentioned_in])
+    spread = np.bincount(terms.stems, share)[terms.stems]
+    sample_sizes = np.bincount(texts.clusters)
+    vouches = (texts.utterances >= REPEATED) | (sample_sizes[texts.clusters] == 1)
+    common = np.bincount(terms.mentioned, 1 + vouches[terms.mentioned_in]) >= 2
+    return np.where(common, share * np.log(2 + np.sqrt(len(sample_sizes)) * share / spread), 0)
 
 
-def _precision(topic: _Topic, cluster: _Cluster, texts_with: Mapping[str, set[int]]) -> float:
-    """The cluster's share of all the sampled texts that have every stem of a topic."""
-    rarest, *others = sorted((texts_with[stem] for stem in topic), key=len)
-    everywhere = rarest.intersection(*others) if others else rarest
-    return sum(topic <= text.topic for text in cluster.texts) / len(everywhere)
+def _telling_phrases(texts: Texts, words: Words, terms: _Terms, worth: Floats) -> NDArray[np.void]:
+    """A `PHRASE` for each stretch of a text that could name its cluster."""
+    common = np.flatnonzero(worth)
+    by_worth = common[ragged.ranked(terms.clusters[common], worth[common])]
+    keyword = np.zeros(len(worth) + 1, np.bool_)  # the last is the function words'
+    keyword[by_worth[ragged.places(terms.clusters[by_worth]) < KEYWORDS]] = True
+    found = np.empty(2 * MAX_WORDS * np.count_nonzero(words.marked["opening"]), PHRASE)
+    count = list_phrases(
+        words.marked,
+        texts.clusters[words.text_of],
+        np.append(worth, 0).astype(np.float32)[terms.of_word],
+        keyword[terms.of_word],
+        np.random.PCG64(0).random_raw(terms.stems.max(initial=0) + 1),
+        found,
+    )
+    return found[:count]
 
 
-def _topic(phrase: Phrase) -> _Topic:
-    return frozenset(word.stem for word in phrase if word.topical)
+def _scored(
+    phrases: NDArray[np.void], texts: Texts, words: Words, terms: _Terms, weights: Floats
+) -> tuple[NDArray[np.void], Floats]:
+    """Each cluster's distinct wordings, scored for being telling, whole, short and often said."""
+    stems = np.bincount(terms.mentioned_in, minlength=len(weights)).clip(1)
+    merits = texts.typicality.clip(0) ** TYPICALITY_POWER / stems**COVERAGE_POWER
+    text_of, whole = words.text_of[phrases["start"]], phrases["whole"]
+    wording_of, first = ragged.distinct(phrases["wording"])
+    said = np.bincount(wording_of, weights[text_of] * whole)
+    fit = np.zeros(len(first))  # in the text that suits it best
+    np.maximum.at(fit, wording_of, merits[text_of] * whole)
+    phrases = phrases.take(first)
+    length = phrases["length"]
+    brevity = np.where(length <= 1, LONE_WORD, 1 - WORD_COST * (length - 1))
+    return phrases, phrases["worth"] * brevity * fit * said**SUPPORT_POWER
+
+
+def _best_phrases(
+    texts: Texts, words: Words, terms: _Terms, phrases: NDArray[np.void], scores: Floats
+) -> NDArray[np.void]:
+    """A `PHRASE` for each cluster, which is empty if its texts share no word."""
+    clusters = texts.clusters[words.text_of[phrases["start"]]]
+    topic_of, topics = ragged.distinct(phrases["topic"])
+    order = ragged.ranked(clusters, scores)
+    order = order[ragged.distinct(clusters[order] << 32 | topic_of[order])[1]]
+    stems = terms.stems[terms.mentioned]
+    text_edges = ragged.bounds(texts.clusters)
+    chosen = np.full(len(text_edges) - 1, -1)
+    phrases = phrases.take(order)
+    choose(
+        phrases,
+        scores[order],
+        topic_of[order],
+        ragged.bounds(clusters[order], len(chosen)),
+        words.marked,
+        Index(ragged.bounds(stems), terms.mentioned_in[ragged.stable_order(stems)]),
+        text_edges,
+        np.zeros(len(topics), np.bool_),
+        chosen,
+    )
+    best = np.zeros(len(chosen), PHRASE)
+    best[chosen >= 0] = phrases[chosen[chosen >= 0]]
+    return best

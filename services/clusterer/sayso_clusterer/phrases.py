@@ -1,14 +1,16 @@
-"""The stretches of a text that could be a name, and how well each stands alone.
+"""The words of a text, marked with how well a name could start or end at each.
 
 There is no parser: function words show where a phrase opens and closes. "hi, I'd like to pay my
-bill on Friday" gives "pay bill" and "pay bill on Friday" whole, and "pay" cut short.
+bill on Friday" gives "pay bill" and "pay bill on Friday" whole, and "pay" cut short. The marks
+depend on the text alone, so it is read once for all cuts.
 """
 
-from collections.abc import Callable, Container, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import Stemmer
+from numpy.typing import NDArray
 
 from sayso_clusterer import vocabulary, wording
 
@@ -19,16 +21,31 @@ NEGATION = "not"  # the stem of every negation
 RAGGED = 0.35
 DOUBTFUL = 0.65
 
+# A word at its place in a text. A headline is a phrase that starts with a topical word.
+MARKED_WORD = np.dtype(
+    [
+        ("word", "i4"),  # the lexicon's number for its spelling
+        ("stem", "i4"),  # and for its stem
+        ("length", "f4"),
+        ("characters", "i2"),
+        ("topical", "?"),
+        ("negation", "?"),
+        ("opening", "f4"),  # how well a phrase can start here: 1, or less, or 0 for not at all
+        ("closing", "f4"),
+        ("follows_on", "?"),  # it is not the first of its run
+        ("new_clause", "?"),  # a headline stops before it
+        ("needless", "?"),  # a headline leaves it out: "pay bill", but "outage in my area"
+    ],
+    align=True,
+)
+MarkedWords = NDArray[np.void]
+
 
 class Word(NamedTuple):
     written: str
     stem: str
     length: float  # in words; a function word, or a character of an unspaced script, is a half
     topical: bool
-
-
-Phrase = tuple[Word, ...]
-Reader = Callable[[str], Word | None]
 
 
 class Run(NamedTuple):
@@ -38,89 +55,90 @@ class Run(NamedTuple):
     closed: bool  # by punctuation or the end of the text, not by a number that belongs to it
 
 
-def word_reader(language: str) -> Reader:
-    """A function from a token to its word, or to None if it interrupts a phrase."""
-    english = language == "en"
-    function_words = vocabulary.NAMELESS if english else vocabulary.FUNCTION_WORDS.get(language, ())
-    try:
-        stem = Stemmer.Stemmer(language).stemWord
-    except KeyError:
-        stem = str
+class Lexicon:
+    """Reads texts of one language, and numbers their words and stems as it meets them."""
 
-    @cache
-    def read(token: str) -> Word | None:
+    def __init__(self, language: str) -> None:
+        language = wording.base_language(language)
+        self._english = language == "en"
+        self._function_words = (
+            vocabulary.NAMELESS if self._english else vocabulary.FUNCTION_WORDS.get(language, ())
+        )
+        try:
+            self._stem = Stemmer.Stemmer(language).stemWord
+        except KeyError:
+            self._stem = str
+        self._words: dict[str, Word | None] = {}  # by token
+        self._fields: dict[str, tuple[object, ...]] = {}  # the first of `MARKED_WORD`, by spelling
+        self._stems: dict[str, int] = {}
+        self._spellings: list[tuple[str, bool]] = []  # and whether the script is unspaced
+
+    def marked(self, text: str) -> list[tuple[object, ...]]:
+        """A `MARKED_WORD` for each word of a text, but for fillers."""
+        marked, english = [], self._english
+        for run in self._runs(text):
+            words, after_substance = run.words, False
+            for place, word in enumerate(words):
+                ends = _opening(words, place, english), _closing(run, place, english)
+                new_clause = after_substance and _starts_a_clause(words[place : place + 2])
+                needless = after_substance and word.written in vocabulary.ARTICLES
+                marked.append((*self._fields[word.written], *ends, place > 0, new_clause, needless))
+                if english and not needless:
+                    after_substance = word.topical and word.stem != NEGATION
+        return marked
+
+    def spell(self, words: Iterable[int]) -> str:
+        """The words of these numbers with spaces between them, in scripts that have spaces."""
+        phrase, after_unspaced = "", False
+        for word in words:
+            written, unspaced = self._spellings[word]
+            phrase += written if unspaced and after_unspaced else f" {written}"
+            after_unspaced = unspaced
+        return phrase[1:]
+
+    def tokens(self) -> int:
+        """How many different ones it has met."""
+        return len(self._words)
+
+    def _runs(self, text: str) -> Iterator[Run]:
+        words: list[Word] = []
+        for token in (*wording.tokens(_uncapitalised(text)), "."):
+            if token not in self._words:
+                self._learn(token)
+            if (word := self._words[token]) is None:
+                if words:
+                    yield Run(words, token in wording.STOPS)
+                words = []
+            elif word.length:
+                words.append(word)
+
+    def _learn(self, token: str) -> None:
+        word = self._words[token] = self._word(token)
+        if word and word.written not in self._fields:
+            self._fields[word.written] = (
+                len(self._spellings),
+                self._stems.setdefault(word.stem, len(self._stems)),
+                word.length,
+                len(word.written),
+                word.topical,
+                word.stem == NEGATION,
+            )
+            self._spellings.append((word.written, wording.is_unspaced(word.written)))
+
+    def _word(self, token: str) -> Word | None:
+        """None for a token that interrupts a phrase."""
         if not wording.is_word(token) or len(token) > MAX_CHARACTERS:
             return None
         folded = token.lower()
-        if english and folded in vocabulary.NEGATIONS:
+        if self._english and folded in vocabulary.NEGATIONS:
             return Word(folded, NEGATION, 1, topical=True)
-        if english and folded in vocabulary.FILLERS:
+        if self._english and folded in vocabulary.FILLERS:
             return Word(folded, folded, 0, topical=False)
-        if folded in function_words:
-            speaker = english and folded.partition("'")[0] == "i"
+        if folded in self._function_words:
+            speaker = self._english and folded.partition("'")[0] == "i"
             return Word(folded.capitalize() if speaker else folded, folded, 0.5, topical=False)
-        return Word(token, stem(folded), 0.5 if wording.is_unspaced(token) else 1, topical=True)
-
-    return read
-
-
-def runs(text: str, read: Reader) -> Iterator[Run]:
-    """The runs of a text, without fillers."""
-    words: list[Word] = []
-    for token in (*wording.tokens(_uncapitalised(text)), "."):
-        if (word := read(token)) is None:
-            if words:
-                yield Run(words, token in wording.STOPS)
-            words = []
-        elif word.length:
-            words.append(word)
-
-
-def phrases(
-    run: Run, keywords: Container[str], usable: Container[str], *, english: bool
-) -> Iterator[tuple[Phrase, float]]:
-    """Short stretches with a keyword and only `usable` topical stems, and how whole each is."""
-    words = run.words
-    closings = [_closing(run, end, english) for end in range(len(words))]
-    for start, first in enumerate(words):
-        opening = _opening(words, start, english)
-        if not opening or (opening == RAGGED and first.stem not in keywords):
-            continue
-        phrase: list[Word] = []
-        length, characters, telling = 0.0, -1, False
-        for place in range(start, len(words)):
-            word, closing = words[place], closings[place]
-            if english and _is_headline(phrase):
-                if _starts_a_clause(words[place : place + 2]):
-                    break
-                if word.stem in vocabulary.ARTICLES:  # "pay bill", but "outage in my area"
-                    continue
-            length += word.length if word.topical else 1
-            characters += len(word.written) + 1
-            rare = word.topical and word.stem not in usable
-            if rare or length > MAX_WORDS or characters > MAX_CHARACTERS:
-                break
-            phrase.append(word)
-            telling = telling or (word.topical and word.stem in keywords and word.stem != NEGATION)
-            # A question that stops early has lost its verb: "how much gas".
-            whole = RAGGED if closing < 1 and word.topical and not first.topical else closing
-            if telling and closing and (whole > RAGGED or word.stem in keywords):
-                yield tuple(phrase), opening * whole
-
-
-def spell(phrase: Phrase) -> str:
-    """The words with spaces between them, in scripts that have spaces."""
-    parts = []
-    for before, word in zip((None, *phrase), phrase, strict=False):
-        if before and not all(wording.is_unspaced(each.written) for each in (before, word)):
-            parts.append(" ")
-        parts.append(word.written)
-    return "".join(parts)
-
-
-def _is_headline(phrase: list[Word]) -> bool:
-    """Whether a phrase is no question, and so far ends with a word of substance."""
-    return bool(phrase) and phrase[0].topical and phrase[-1].topical and phrase[-1].stem != NEGATION
+        length = 0.5 if wording.is_unspaced(token) else 1
+        return Word(token, self._stem(folded), length, topical=True)
 
 
 def _starts_a_clause(words: list[Word]) -> bool:

@@ -1,14 +1,14 @@
 """Placing appended families beside a frozen tree, each with the old family most like it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sayso_clusterer.describe import EXAMPLES, NamedCluster
+from sayso_clusterer.describe import NamedCluster
 from sayso_clusterer.tree import Tree
-from sayso_core.neighbours import Rows, Vectors
+from sayso_clusterer.typicality import EXAMPLES, CompactVectors
+from sayso_core.neighbours import Rows
 
 # A smaller tree is built again in a few seconds. Past the share, a new intent could be large
 # enough to deserve a cluster, which placing never makes.
@@ -25,11 +25,12 @@ def is_worth_keeping(built_on: int, families: int) -> bool:
     return built_on >= MIN_FAMILIES and families - built_on <= MAX_PLACED_SHARE * built_on
 
 
-def hosts_of(new: Vectors, old: Vectors) -> Rows:
-    """For each new unit row the nearest old one, or `NO_HOST` if none is near enough."""
+def hosts_of(vectors: CompactVectors, old: int) -> Rows:
+    """For each row after the `old` ones the nearest of those, or `NO_HOST` if none is near."""
+    new = vectors[old:]
     hosts, best = np.full(len(new), NO_HOST), np.full(len(new), MIN_COSINE, np.float32)
-    for start in range(0, len(old), ROWS_A_BLOCK):
-        cosines = new @ old[start : start + ROWS_A_BLOCK].T
+    for start in range(0, old, ROWS_A_BLOCK):
+        cosines = new @ vectors[start : min(start + ROWS_A_BLOCK, old)].T
         nearer = np.flatnonzero(cosines.max(axis=1) > best)
         nearest = cosines[nearer].argmax(axis=1)
         hosts[nearer], best[nearer] = start + nearest, cosines[nearer, nearest]
@@ -48,7 +49,7 @@ def extended_cut(
 ) -> list[NamedCluster]:
     """The same clusters, names and marks, with the new families, which are the last of `ids`."""
     if not clusters[-1].other:
-        clusters = [*clusters, NamedCluster("other", True, False, 0, [], [])]
+        clusters = [*clusters, NamedCluster("other", True, False, 0, ids[:0], ids[:0])]
     old = len(ids) - len(hosts)
     place = np.full(ids[-1] + 1, len(clusters) - 1)
     for number, cluster in enumerate(clusters):
@@ -57,11 +58,11 @@ def extended_cut(
     totals, joined = np.bincount(place[ids], sizes, len(clusters)), place[ids[old:]]
     grown = []
     for number, cluster in enumerate(clusters):
-        members = cluster.family_ids + ids[old:][joined == number].tolist()
-        examples = cluster.example_ids or members[:EXAMPLES]
+        members = np.append(cluster.family_ids, ids[old:][joined == number])
+        examples = cluster.example_ids if len(cluster.example_ids) else members[:EXAMPLES]
         grown.append(
-            replace(
-                cluster, utterances=int(totals[number]), family_ids=members, example_ids=examples
+            cluster._replace(
+                utterances=int(totals[number]), family_ids=members, example_ids=examples
             )
         )
-    return sorted((c for c in grown if c.family_ids), key=lambda c: (c.other, -c.utterances))
+    return sorted((c for c in grown if c.utterances), key=lambda c: (c.other, -c.utterances))

@@ -6,7 +6,7 @@ from google.protobuf.empty_pb2 import Empty
 from pydantic import ValidationError
 
 from sayso_clusterer import store
-from sayso_clusterer.corpus import Corpus
+from sayso_clusterer.corpus import Corpus, assignment
 from sayso_clusterer.purity import purity
 from sayso_core.clustering import ClusteringSettings
 from sayso_core.database import transaction
@@ -53,15 +53,16 @@ class Clusterer(ClustererServicer):
         settings = ClusteringSettings()
         if request.HasField("groups"):
             settings = ClusteringSettings(clusters=request.groups, min_size=1)
+        groups = assignment(corpus.build_tree(settings), corpus.families.sizes, settings)
         return messages.GroupReply(
             groups=[
                 messages.Group(
                     name=group.name,
                     small_talk=group.small_talk,
-                    families=group.family_ids,
-                    examples=group.example_ids,
+                    families=group.family_ids.tolist(),
+                    examples=group.example_ids.tolist(),
                 )
-                for group in corpus.clusters(corpus.build_tree(settings), settings)
+                for group in corpus.describer().describe(groups, mask=True)
                 if not group.other
             ]
         )

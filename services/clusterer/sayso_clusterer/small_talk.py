@@ -13,11 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sayso_clusterer import vocabulary, wording
-from sayso_clusterer.prototypes import BARE_ANSWERS, KINDS, PROTOTYPE_KINDS, PROTOTYPES
-from sayso_clusterer.tree import members_of
+from sayso_clusterer.prototypes import BARE_ANSWERS, KINDS, PROTOTYPE_KINDS
+from sayso_clusterer.sampling import Sample
 from sayso_core.neighbours import Rows, Vectors, serial_blas
-
-__all__ = ["PROTOTYPES", "small_talk"]
 
 # On MultiDoGO finance these mark about 4% of the requests and 97% of the other turns.
 SHARPNESS = 3.0
@@ -26,7 +24,6 @@ MIN_SCORE = 0.5  # midway between the prototypes of requests and of small talk
 MIN_STOCK_SCORE = 0.42  # for a text made only of stock words
 MIN_VALUE_SCORE = 0.25  # for a text whose words alone show it to be a number, date or time
 MIN_SHARE = 0.4  # of a cluster's utterances; nearly all clusters of requests stay under a third
-SAMPLE = 32  # utterances of each cluster
 # The most words outside `vocabulary.SOCIAL` that each kind has room for. In a courtesy, that is
 # the name of whoever is addressed.
 MAX_OWN_WORDS = {"names": 3, "numbers": 3, "addresses": 8, "dates and times": 3, "choices": 2}
@@ -46,47 +43,57 @@ _FIELD_VALUE = re.compile(
 # How a reply to "have you ...?" starts. "no signal" and "yeah hi, ..." are not replies.
 _REPLY = re.compile(r"(?:yes|yeah|yep)\b(?!\W+h(?:i|ello)\b)|no(?:,| i\b)|not yet\b", re.IGNORECASE)
 
+NO_KIND = len(KINDS)  # the other kinds are numbered by their place in `KINDS`
+VERDICT = np.dtype(
+    [
+        ("kind", "i1"),
+        ("kind_as_reply", "i1"),  # its kind where speakers start with "yes" only to reply
+        ("asks", "?"),
+        ("starts_as_reply", "?"),
+    ]
+)
+_NUMBERS = {kind: number for number, kind in enumerate([*KINDS, None])}
 
-@serial_blas()
-def small_talk(
-    assignment: NDArray[np.int32],
-    vectors: Vectors,
-    texts: Sequence[str],
-    counts: NDArray[np.integer],
-    language: str,
-    prototype_vectors: Vectors,
-) -> list[str | None]:
-    """For clusters 0, 1, ...: the kind of small talk, such as "thanks", or None for a request.
+
+class Judge:
+    """Judges single texts.
 
     `prototype_vectors` are those of `PROTOTYPES`, analysed and encoded as utterances are. In
-    languages other than English they are not read, and only bare numbers are marked.
+    languages other than English they are not read, and only bare numbers are small talk.
     """
-    weights = _fit(prototype_vectors) if wording.base_language(language) == "en" else None
-    samples = [_traffic_sample(members, counts) for members in members_of(assignment)]
-    replies = _yes_means_a_reply([texts[row] for rows, _ in samples for row in rows])
-    kinds: list[str | None] = []
-    for rows, shares in samples:
-        if weights is None:
-            judged = [_bare_number(texts[row]) for row in rows]
-        else:
-            scores = (_kernel(vectors[rows], prototype_vectors) @ weights).tolist()
-            judged = [
-                _kind(texts[row], own) or (_reply(texts[row]) if replies else None)
-                for row, own in zip(rows, scores, strict=True)
-            ]
-        votes = dict.fromkeys(KINDS, 0.0)
-        for kind, share in zip(judged, shares, strict=True):
-            if kind:
-                votes[kind] += share
-        marked = sum(votes.values()) > MIN_SHARE
-        kinds.append(max(votes, key=votes.__getitem__) if marked else None)
-    return kinds
+
+    @serial_blas()
+    def __init__(self, language: str, prototype_vectors: Vectors) -> None:
+        # In single precision, a verdict could turn on which texts were judged beside it.
+        self._prototypes = prototype_vectors.astype(np.float64)
+        english = wording.base_language(language) == "en"
+        self._weights = _fit(self._prototypes) if english else None
+
+    @serial_blas()
+    def verdicts(self, texts: Sequence[str], vectors: Vectors) -> NDArray[np.void]:
+        """A `VERDICT` for each text."""
+        if self._weights is None:
+            kinds = [_NUMBERS[_bare_number(text)] for text in texts]
+            return np.array([(kind, kind, False, False) for kind in kinds], VERDICT)
+        scores = (_kernel(vectors, self._prototypes) @ self._weights).tolist()
+        return np.array(list(map(_verdict, texts, scores)), VERDICT)
 
 
-def _yes_means_a_reply(texts: list[str]) -> bool:
-    """Whether these speakers seldom start a request as they would a reply."""
-    requests = [text for text in texts if _asks(text, text[:MAX_LENGTH].lower().split())]
-    return sum(bool(_REPLY.match(text)) for text in requests) < HABIT * len(requests)
+def cluster_kinds(sample: Sample, verdicts: NDArray[np.void]) -> Rows:
+    """For clusters 0, 1, ...: their kind of small talk, or `NO_KIND` for a request."""
+    requests = verdicts[verdicts["asks"]]
+    yes_means_a_reply = requests["starts_as_reply"].sum() < HABIT * len(requests)
+    kinds = verdicts["kind_as_reply" if yes_means_a_reply else "kind"]
+    votes = np.zeros((sample.clusters.max(initial=-1) + 1, NO_KIND + 1))
+    np.add.at(votes, (sample.clusters, kinds), sample.stands_for)
+    marked = votes[:, :NO_KIND].sum(axis=1) > MIN_SHARE * votes.sum(axis=1)
+    return np.where(marked, votes[:, :NO_KIND].argmax(axis=1), NO_KIND)
+
+
+def _verdict(text: str, scores: list[float]) -> tuple[int, int, bool, bool]:
+    kind = _kind(text, scores)
+    asks = _asks(text, text[:MAX_LENGTH].lower().split())
+    return _NUMBERS[kind], _NUMBERS[kind or _reply(text)], asks, bool(_REPLY.match(text))
 
 
 def _reply(text: str) -> str | None:
@@ -161,20 +168,12 @@ def _offers_a_value(text: str, words: list[str]) -> bool:
     return rest <= vocabulary.VALUES and (bool(rest) or _has_digit(text))
 
 
-def _kernel(a: Vectors, b: Vectors) -> NDArray[np.floating]:
+def _kernel(a: NDArray[np.floating], b: NDArray[np.floating]) -> NDArray[np.floating]:
     """1 for equal vectors and 0 for unrelated ones, which would otherwise take the mean score."""
     return np.expm1(SHARPNESS * (a @ b.T)) / math.expm1(SHARPNESS)
 
 
-def _fit(prototypes: Vectors) -> NDArray[np.floating]:
+def _fit(prototypes: NDArray[np.floating]) -> NDArray[np.floating]:
     """Dual weights, (prototypes, kinds). A request is 0 for every kind."""
     targets = np.array([[own == kind for kind in KINDS] for own in PROTOTYPE_KINDS], np.float64)
     return np.linalg.solve(_kernel(prototypes, prototypes) + RIDGE * np.eye(len(targets)), targets)
-
-
-def _traffic_sample(members: Rows, counts: NDArray[np.integer]) -> tuple[Rows, NDArray[np.float64]]:
-    """The families of evenly spaced utterances, and the share of the cluster each stands for."""
-    ends = np.cumsum(counts[members])
-    places = np.searchsorted(ends, (np.arange(SAMPLE) + 0.5) / SAMPLE * ends[-1])
-    chosen, times = np.unique(places, return_counts=True)
-    return members[chosen], times / SAMPLE

@@ -3,8 +3,10 @@
 from dataclasses import asdict, dataclass
 
 import numpy as np
-from psycopg.types.json import Json, Jsonb
+from numpy.typing import ArrayLike
+from psycopg.types.json import Jsonb
 
+from sayso_clusterer.conversations import Conversations
 from sayso_clusterer.describe import NamedCluster
 from sayso_clusterer.tree import Tree
 from sayso_core import files
@@ -12,7 +14,9 @@ from sayso_core.arrays import load_arrays, save_arrays
 from sayso_core.clustering import ClusteringSettings
 from sayso_core.database import Transaction
 from sayso_core.errors import NotFoundError
-from sayso_core.records.reductions import Members, Reduction, load_members
+from sayso_core.records.columns import integer_columns
+from sayso_core.records.integer_arrays import integer_array, unpacked
+from sayso_core.records.reductions import Reduction
 
 KEPT_TREES = 2
 KEPT_CUTS = 20
@@ -23,6 +27,9 @@ class KeptTree:
     id: int
     last_utterance_id: int
     built_on: int  # its first so many families; the rest were placed beside it
+
+    def is_behind(self, reduction: Reduction) -> bool:
+        return self.last_utterance_id < reduction.last_utterance_id
 
 
 def newest_tree(
@@ -38,6 +45,11 @@ def newest_tree(
         reduction=reduction.id,
         settings=Jsonb(settings.for_tree()),
     )
+
+
+def has_tree(db: Transaction, tree_id: int | None) -> bool:
+    query = "SELECT id FROM trees WHERE project_id = %(project)s AND id = %(id)s"
+    return db.value(query, id=tree_id) is not None
 
 
 def load_tree(db: Transaction, tree_id: int) -> Tree:
@@ -83,14 +95,31 @@ def find_cut(db: Transaction, tree_id: int, settings: ClusteringSettings) -> int
 
 
 def load_cut(db: Transaction, clustering_id: int) -> list[NamedCluster]:
-    return db.all(
-        NamedCluster,
+    rows = db.execute(
         """
-        SELECT name, other, small_talk, utterances, family_ids, example_ids FROM clusters
-        WHERE project_id = %(project)s AND clustering_id = %(clustering)s ORDER BY id
+        SELECT name, other, small_talk, utterances, array_send(family_ids), array_send(example_ids)
+        FROM clusters WHERE project_id = %(project)s AND clustering_id = %(clustering)s ORDER BY id
         """,
         clustering=clustering_id,
     )
+    return [
+        NamedCluster(name, other, small_talk, utterances, unpacked(members), unpacked(examples))
+        for name, other, small_talk, utterances, members, examples in rows
+    ]
+
+
+def load_conversations(db: Transaction, reduction: Reduction) -> Conversations:
+    columns = integer_columns(
+        db,
+        ["family_id", "conversation_id"],
+        """
+        members WHERE project_id = %(project)s AND reduction_id = %(reduction)s
+            AND utterance_id <= %(last)s AND conversation_id IS NOT NULL
+        """,
+        reduction=reduction.id,
+        last=reduction.last_utterance_id,
+    )
+    return Conversations(*columns)
 
 
 def add_cut(
@@ -99,9 +128,9 @@ def add_cut(
     settings: ClusteringSettings,
     reduction: Reduction,
     clusters: list[NamedCluster],
+    conversations: Conversations,
 ) -> int:
     clustering_id = db.allocate_ids("clustering")[0]
-    all_calls, calls = _count_conversations(load_members(db, reduction), clusters)
     db.execute(
         """
         INSERT INTO clusterings (
@@ -112,28 +141,54 @@ def add_cut(
         tree=tree_id,
         settings=Jsonb(settings.model_dump()),
         reduction=Jsonb(asdict(reduction)),
-        calls=all_calls,
+        calls=conversations.total(),
     )
-    rows = [
-        {"id": cluster_id, "conversations": count, **vars(cluster)}
-        for cluster_id, count, cluster in zip(
-            db.allocate_ids("cluster", len(clusters)), calls, clusters, strict=True
-        )
-    ]
+    if clusters:
+        _add_clusters(db, clustering_id, clusters, conversations.in_each(clusters))
+    return clustering_id
+
+
+def _add_clusters(
+    db: Transaction, clustering_id: int, clusters: list[NamedCluster], conversations: list[int]
+) -> None:
+    """Each column travels as one array. Each cluster's ids are a slice of those of all."""
+    names, others, marks, utterances, members, examples = zip(*clusters, strict=True)
+    families, shown = list(map(len, members)), list(map(len, examples))
+    numbers: dict[str, ArrayLike] = {
+        "ids": db.allocate_ids("cluster", len(clusters)),
+        "others": others,
+        "marks": marks,
+        "utterances": utterances,
+        "conversations": conversations,
+        "families": families,
+        "last_members": np.cumsum(families),
+        "members": np.concatenate(members),
+        "shown": shown,
+        "last_examples": np.cumsum(shown),
+        "examples": np.concatenate(examples),
+    }
     db.execute(
         """
         INSERT INTO clusters (
             project_id, id, clustering_id, name, other, small_talk, utterances, conversations,
             families, family_ids, example_ids
         )
-        SELECT %(project)s, id, %(clustering)s, name, other, small_talk, utterances, conversations,
-            cardinality(family_ids), family_ids, example_ids
-        FROM json_populate_recordset(NULL::clusters, %(rows)s)
+        SELECT %(project)s, id, %(clustering)s, name, other::bool, mark::bool, utterances,
+            conversations, families,
+            (%(members)b)[last_member - families + 1 : last_member],
+            (%(examples)b)[last_example - shown + 1 : last_example]
+        FROM unnest(
+            %(names)b::text[], %(ids)b, %(others)b, %(marks)b, %(utterances)b, %(conversations)b,
+            %(families)b, %(last_members)b, %(shown)b, %(last_examples)b
+        ) AS new (
+            name, id, other, mark, utterances, conversations, families, last_member, shown,
+            last_example
+        )
         """,
         clustering=clustering_id,
-        rows=Json(rows),
+        names=list(names),
+        **{name: integer_array(db, values) for name, values in numbers.items()},
     )
-    return clustering_id
 
 
 def make_current(db: Transaction, clustering_id: int, job_id: int) -> None:
@@ -183,14 +238,3 @@ def mark_small_talk(db: Transaction, cluster_id: int, small_talk: bool) -> None:
     )
     if not marked.rowcount:
         raise NotFoundError(f"The project has no cluster {cluster_id}, or no longer has it.")
-
-
-def _count_conversations(members: Members, clusters: list[NamedCluster]) -> tuple[int, list[int]]:
-    """How many conversations there are, and how many have an utterance in each cluster."""
-    place = np.zeros(members.family_ids.max(initial=0) + 1, np.int64)
-    for index, cluster in enumerate(clusters):
-        place[cluster.family_ids] = index
-    in_call = members.conversation_ids > 0
-    calls = members.conversation_ids[in_call]
-    pairs = np.unique(place[members.family_ids[in_call]] << 32 | calls)
-    return len(np.unique(calls)), np.bincount(pairs >> 32, minlength=len(clusters)).tolist()

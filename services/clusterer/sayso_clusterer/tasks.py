@@ -1,75 +1,112 @@
 """The clusterer's job: build, reuse or extend a tree over the current families, and cut it."""
 
 from sayso_clusterer import placing, store
+from sayso_clusterer.cache import Prepared, Slot
 from sayso_clusterer.corpus import Corpus
 from sayso_clusterer.describe import NamedCluster
-from sayso_clusterer.tree import Tree
 from sayso_core.clustering import ClusteringSettings
 from sayso_core.database import Transaction, transaction
 from sayso_core.jobs.attempt import Attempt, Task
-from sayso_core.records.reductions import Reduction, current_reduction, load_family_numbers
-from sayso_core.records.vectors import load_vectors
+from sayso_core.records.reductions import Reduction, current_reduction
 
 
 def cluster(job: Attempt) -> None:
     asked = ClusteringSettings(**job.claim.arguments)
-    settings = asked.model_copy(update={"rebuild": False})
+    settings, slot = asked.model_copy(update={"rebuild": False}), Slot.of(job.scope)
     job.report("Clustering")
     with transaction(job.scope, snapshot=True) as db:
         reduction = current_reduction(db)
-        kept = store.newest_tree(db, reduction, settings)
-        if kept and not _is_usable(kept, reduction, asked):
-            kept = None
+        kept = _usable_tree(db, reduction, asked)
         job.result["tree_reused"] = kept is not None
-        cut_id = store.find_cut(db, kept.id, settings) if kept else None
-        tree = clusters = corpus = None
-        is_behind = kept is not None and kept.last_utterance_id < reduction.last_utterance_id
-        if kept and is_behind:
-            tree, clusters = _place(db, reduction, kept.id, cut_id)
-        elif kept and not cut_id:
-            tree = store.load_tree(db, kept.id)
-        if not cut_id:
-            corpus = Corpus.load(db, reduction)
-
-    if corpus:
-        tree = tree or corpus.build_tree(settings)
-        job.report("Naming the clusters")
-        clusters = corpus.clusters(tree, settings)
-    with job.finishing() as db:
-        if tree and clusters is not None:
-            if kept and not is_behind:
-                tree_id = kept.id
-            else:
-                built_on = kept.built_on if kept else reduction.families
-                tree_id = store.add_tree(db, tree, reduction, settings, built_on)
-            cut_id = store.add_cut(db, tree_id, settings, reduction, clusters)
-        assert cut_id
-        store.make_current(db, cut_id, job.claim.id)
-        store.prune(db)
-        job.result["clustering"] = cut_id
+        if kept:
+            _cut_kept_tree(job, db, slot, reduction, kept, settings)
+    if not kept:  # building can take minutes, for which no snapshot should stay open
+        _cut_new_tree(job, slot, settings)
 
 
-def _is_usable(kept: store.KeptTree, reduction: Reduction, asked: ClusteringSettings) -> bool:
-    """It was built on exactly these utterances, or the later ones may be placed beside it."""
-    if (kept.last_utterance_id, kept.built_on) == (reduction.last_utterance_id, reduction.families):
-        return True
+def _usable_tree(
+    db: Transaction, reduction: Reduction, asked: ClusteringSettings
+) -> store.KeptTree | None:
+    """One that was built on exactly these utterances, or beside which later ones may be placed."""
+    kept = store.newest_tree(db, reduction, asked)
+    if kept is None or (not kept.is_behind(reduction) and kept.built_on == reduction.families):
+        return kept
+    may_place = asked.method == "semantic" and not asked.rebuild
     return (
-        asked.method == "semantic"
-        and not asked.rebuild
-        and placing.is_worth_keeping(kept.built_on, reduction.families)
+        kept if may_place and placing.is_worth_keeping(kept.built_on, reduction.families) else None
     )
 
 
-def _place(
-    db: Transaction, reduction: Reduction, tree_id: int, cut_id: int | None
-) -> tuple[Tree, list[NamedCluster] | None]:
-    """The tree, and its cut if there is one, with the families that have come since."""
-    tree = store.load_tree(db, tree_id)
-    ids, sizes, vector_keys = load_family_numbers(db, reduction.id)
-    vectors, old = load_vectors(db, reduction.encoder, vector_keys), len(tree.leaf_of)
-    hosts = placing.hosts_of(vectors[old:], vectors[:old])
-    cut = placing.extended_cut(store.load_cut(db, cut_id), hosts, ids, sizes) if cut_id else None
-    return placing.extended_tree(tree, hosts), cut
+def _cut_new_tree(job: Attempt, slot: Slot, settings: ClusteringSettings) -> None:
+    with transaction(job.scope, snapshot=True) as db:
+        reduction = current_reduction(db)
+        slot.make_room(reduction.families)
+        corpus = Corpus.load(db, reduction)
+        conversations = store.load_conversations(db, reduction)
+    tree = corpus.build_tree(settings)
+    prepared = Prepared(
+        None, tree, reduction.families, reduction, corpus.describer(), conversations
+    )
+    _store(job, slot, prepared, settings, _named(job, prepared, settings))
+
+
+def _cut_kept_tree(
+    job: Attempt,
+    db: Transaction,
+    slot: Slot,
+    reduction: Reduction,
+    kept: store.KeptTree,
+    settings: ClusteringSettings,
+) -> None:
+    cut_id = store.find_cut(db, kept.id, settings)
+    if cut_id and not kept.is_behind(reduction):
+        with job.finishing() as writing:
+            _make_current(job, writing, cut_id)
+        return
+
+    prepared = slot.take(db, reduction, kept)
+    if kept.is_behind(reduction):
+        families = prepared.describer
+        hosts = placing.hosts_of(families.vectors, len(prepared.tree.leaf_of))
+        prepared.tree_id, prepared.tree = None, placing.extended_tree(prepared.tree, hosts)
+        if cut_id:
+            earlier = store.load_cut(db, cut_id)
+            clusters = placing.extended_cut(earlier, hosts, families.ids, families.sizes)
+            _store(job, slot, prepared, settings, clusters)
+            return
+    _store(job, slot, prepared, settings, _named(job, prepared, settings))
+
+
+def _named(job: Attempt, prepared: Prepared, settings: ClusteringSettings) -> list[NamedCluster]:
+    job.report("Naming the clusters")
+    return prepared.clusters(settings)
+
+
+def _store(
+    job: Attempt,
+    slot: Slot,
+    prepared: Prepared,
+    settings: ClusteringSettings,
+    clusters: list[NamedCluster],
+) -> None:
+    """Finish the job with a new cut, and with its tree if that is new too."""
+    reduction = prepared.reduction
+    with job.finishing() as db:
+        if prepared.tree_id is None:
+            prepared.tree_id = store.add_tree(
+                db, prepared.tree, reduction, settings, prepared.built_on
+            )
+        cut_id = store.add_cut(
+            db, prepared.tree_id, settings, reduction, clusters, prepared.conversations
+        )
+        _make_current(job, db, cut_id)
+    slot.keep(prepared)
+
+
+def _make_current(job: Attempt, db: Transaction, cut_id: int) -> None:
+    store.make_current(db, cut_id, job.claim.id)
+    store.prune(db)
+    job.result["clustering"] = cut_id
 
 
 TASKS: dict[str, Task] = {"cluster": cluster}

@@ -72,7 +72,7 @@ def _groups(job: Attempt, traffic: Traffic, answers: Answers) -> list[store.Grou
     texts = [said[family][0] for family in ids[grouped].tolist()]
     corpus = replace(corpus, families=corpus.families._replace(texts=texts))
     groups = []
-    for cluster in corpus.named(assignment[grouped], mask=True):
+    for cluster in corpus.describer().describe(assignment[grouped], mask=True):
         places = np.searchsorted(ids, cluster.family_ids)
         groups.append(
             store.Group(
@@ -80,8 +80,8 @@ def _groups(job: Attempt, traffic: Traffic, answers: Answers) -> list[store.Grou
                 cluster.small_talk,
                 float(np.average(declined[places], weights=counts[places])),
                 _majority_type(traffic, answers.best[rows[places]], counts[places]),
-                [id_ for family in cluster.family_ids for id_ in said[family][1]],
-                [said[family][1][0] for family in cluster.example_ids],
+                [id_ for family in cluster.family_ids.tolist() for id_ in said[family][1]],
+                [said[family][1][0] for family in cluster.example_ids.tolist()],
             )
         )
     return groups
