@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from axe_playwright_python.base import AxeResults
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
@@ -11,6 +12,9 @@ from sayso_gateway.access.tokens import caller_of
 
 PATIENCE_MS = 60_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# The schemes differ in colours alone, so every other rule runs once.
+AXE_OPTIONS = {"dark": {"runOnly": ["color-contrast", "link-in-text-block"]}, "light": {}}
+VIOLATIONS = "async (how) => (await axe.run({ ...how, resultTypes: ['violations'] })).violations"
 
 
 @pytest.fixture(scope="module")
@@ -65,9 +69,10 @@ def check_page():
 
     def check(page):
         page.wait_for_load_state()  # a click returns when the next page has only begun to arrive
-        for scheme in ("dark", "light"):
+        page.evaluate(Axe().axe_script)
+        for scheme, options in AXE_OPTIONS.items():
             page.emulate_media(color_scheme=scheme)
-            results = Axe().run(page)
+            results = AxeResults({"violations": page.evaluate(VIOLATIONS, options)})
             assert not results.violations_count, results.generate_report()
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
