@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from tempfile import TemporaryFile
 
 from sayso_core import files
@@ -11,8 +10,6 @@ from sayso_core.errors import ConflictError, InvalidInputError, TooLargeError
 from sayso_gateway.imports.masking import project_masker
 from sayso_gateway.imports.reading.options import ImportOptions
 from sayso_gateway.imports.reading.utterances import Reading
-
-LIFETIME = timedelta(days=1)  # of uploads and downloads
 
 
 @contextmanager
