@@ -63,16 +63,27 @@ def serve(roles: Collection[str], *, host: str, port: int, fd: int | None, grpc:
     check_schema()
     start_listening()
     sys.setswitchinterval(SWITCH_SECONDS)
-    if "worker" in roles or "reducer" in roles:
-        from sayso_core.rpc import stubs
-        from sayso_reducer.servicer import Reducer
-
-        stubs.own_analyze = lambda request: Reducer().Analyze(request, None)
+    _use_own_services(roles)
     with suppress(KeyboardInterrupt):  # which is also what SIGTERM raises
         if "worker" in roles:
             _serve_worker(probes)
         else:
             _serve_requests(roles, probes, host, port, fd, grpc)
+
+
+def _use_own_services(roles: Collection[str]) -> None:
+    """This spares the local stack's predictions two calls, and keeps a worker's thousands of texts
+    from holding up those of a deployment."""
+    from sayso_core.rpc import stubs
+
+    if "worker" in roles or "reducer" in roles:
+        from sayso_reducer.servicer import Reducer
+
+        stubs.reducer.use_own(Reducer())
+    if "gateway" in roles and "metric" in roles:
+        from sayso_metric.servicer import Metric
+
+        stubs.metric.use_own(Metric())
 
 
 def _serve_requests(

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import grpc
 from prometheus_client import Counter
@@ -79,6 +79,7 @@ class Link(Generic[Stub]):
         self._service = service
         self._stub_class = stub_class
         self._stub: Stub | None = None
+        self._own: Stub | None = None
         self._opened = self._expires = 0.0
         UNANSWERED.labels(service)  # at 0, so that the first failure is an increase
 
@@ -90,8 +91,25 @@ class Link(Generic[Stub]):
             self._expires = self._opened + MAX_CHANNEL_SECONDS
         return self._stub  # the old channel closes when its last call has ended
 
+    def nearest(self) -> Stub:
+        """The service in this process if it has one, which spares a call, and else the stub."""
+        return self._own or self()
+
+    def use_own(self, servicer: object) -> None:
+        self._own = cast(Stub, _InProcess(servicer))
+
     def _expire_soon(self) -> None:
         self._expires = self._opened + MIN_CHANNEL_SECONDS
+
+
+class _InProcess:
+    """A servicer with a stub's methods, which take no context."""
+
+    def __init__(self, servicer: object) -> None:
+        self._servicer = servicer
+
+    def __getattr__(self, method: str) -> Callable[[object], object]:
+        return lambda request: getattr(self._servicer, method)(request, None)
 
 
 def _open(service: str) -> grpc.Channel:

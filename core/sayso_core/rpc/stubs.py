@@ -1,7 +1,5 @@
 """A client for each service: `reducer()` is its stub. Ask for it anew for each call."""
 
-from collections.abc import Callable
-
 from sayso_core.database import Scope
 from sayso_core.rpc.channel import Link
 from sayso_core.v1 import common_pb2
@@ -18,14 +16,10 @@ feedback = Link("feedback", FeedbackStub)
 metric = Link("metric", MetricStub)
 sct = Link("sct", SctStub)
 
-own_analyze: Callable[[AnalyzeRequest], AnalyzeReply] | None = None
-"""Set by a process that has the reducer's code. That saves the local stack's predictions a call,
-and keeps a worker's thousands of texts from holding up those of a deployment."""
-
 
 def analyze(request: AnalyzeRequest) -> AnalyzeReply:
     """The reducer's `Analyze`, in this process if it can be."""
-    return (own_analyze or reducer().Analyze)(request)
+    return reducer.nearest().Analyze(request)
 
 
 def scope_message(scope: Scope) -> common_pb2.Scope:
