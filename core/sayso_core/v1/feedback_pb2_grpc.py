@@ -72,6 +72,16 @@ class FeedbackStub:
                 request_serializer=sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsRequest.SerializeToString,
                 response_deserializer=sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsReply.FromString,
                 _registered_method=True)
+        self.Suggestions = channel.unary_unary(
+                '/sayso.v1.Feedback/Suggestions',
+                request_serializer=sayso__core_dot_v1_dot_feedback__pb2.SuggestionsRequest.SerializeToString,
+                response_deserializer=sayso__core_dot_v1_dot_feedback__pb2.SuggestionsReply.FromString,
+                _registered_method=True)
+        self.SureSuggestions = channel.unary_unary(
+                '/sayso.v1.Feedback/SureSuggestions',
+                request_serializer=sayso__core_dot_v1_dot_feedback__pb2.SuggestionsRequest.SerializeToString,
+                response_deserializer=sayso__core_dot_v1_dot_feedback__pb2.SureSuggestionsReply.FromString,
+                _registered_method=True)
 
 
 class FeedbackServicer:
@@ -125,6 +135,20 @@ class FeedbackServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Suggestions(self, request, context):
+        """Unlabelled families to check, each with its likeliest types.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SureSuggestions(self, request, context):
+        """The best type of every utterance that is sure enough for the request's goal.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_FeedbackServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -162,6 +186,16 @@ def add_FeedbackServicer_to_server(servicer, server):
                     servicer.ClusterLabels,
                     request_deserializer=sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsRequest.FromString,
                     response_serializer=sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsReply.SerializeToString,
+            ),
+            'Suggestions': grpc.unary_unary_rpc_method_handler(
+                    servicer.Suggestions,
+                    request_deserializer=sayso__core_dot_v1_dot_feedback__pb2.SuggestionsRequest.FromString,
+                    response_serializer=sayso__core_dot_v1_dot_feedback__pb2.SuggestionsReply.SerializeToString,
+            ),
+            'SureSuggestions': grpc.unary_unary_rpc_method_handler(
+                    servicer.SureSuggestions,
+                    request_deserializer=sayso__core_dot_v1_dot_feedback__pb2.SuggestionsRequest.FromString,
+                    response_serializer=sayso__core_dot_v1_dot_feedback__pb2.SureSuggestionsReply.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -355,6 +389,60 @@ class Feedback:
             '/sayso.v1.Feedback/ClusterLabels',
             sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsRequest.SerializeToString,
             sayso__core_dot_v1_dot_feedback__pb2.ClusterLabelsReply.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Suggestions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sayso.v1.Feedback/Suggestions',
+            sayso__core_dot_v1_dot_feedback__pb2.SuggestionsRequest.SerializeToString,
+            sayso__core_dot_v1_dot_feedback__pb2.SuggestionsReply.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SureSuggestions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/sayso.v1.Feedback/SureSuggestions',
+            sayso__core_dot_v1_dot_feedback__pb2.SuggestionsRequest.SerializeToString,
+            sayso__core_dot_v1_dot_feedback__pb2.SureSuggestionsReply.FromString,
             options,
             channel_credentials,
             insecure,

@@ -30,6 +30,10 @@ class FeedbackStub:
     """Labels that unlabelled clones could take from their families."""
     ClusterLabels: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.ClusterLabelsRequest, _feedback_pb2.ClusterLabelsReply]
     """How much of each cluster has been labelled."""
+    Suggestions: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.SuggestionsRequest, _feedback_pb2.SuggestionsReply]
+    """Unlabelled families to check, each with its likeliest types."""
+    SureSuggestions: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.SuggestionsRequest, _feedback_pb2.SureSuggestionsReply]
+    """The best type of every utterance that is sure enough for the request's goal."""
 
 class FeedbackServicer(metaclass=_abc_1.ABCMeta):
     """Search, relevance feedback and coverage. Every reply reflects all labels saved before the call.
@@ -88,5 +92,21 @@ class FeedbackServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _feedback_pb2.ClusterLabelsReply:
         """How much of each cluster has been labelled."""
+
+    @_abc_1.abstractmethod
+    def Suggestions(
+        self,
+        request: _feedback_pb2.SuggestionsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _feedback_pb2.SuggestionsReply:
+        """Unlabelled families to check, each with its likeliest types."""
+
+    @_abc_1.abstractmethod
+    def SureSuggestions(
+        self,
+        request: _feedback_pb2.SuggestionsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _feedback_pb2.SureSuggestionsReply:
+        """The best type of every utterance that is sure enough for the request's goal."""
 
 def add_FeedbackServicer_to_server(servicer: FeedbackServicer, server: _grpc.Server) -> None: ...
