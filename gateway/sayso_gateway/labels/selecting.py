@@ -31,6 +31,12 @@ def select(scope: Scope, selected: Selected) -> dict[int, Source]:
     return chosen
 
 
+def memberships(db: Transaction, families: list[int]) -> list[TupleRow]:
+    """A pair of family and utterance for each member of these families."""
+    query = "SELECT family_id, utterance_id FROM members"
+    return _lookup(db, "family", families, query, "family_id")
+
+
 def _families_of(db: Transaction, clusters: list[int]) -> list[int]:
     rows = _lookup(db, "cluster", clusters, "SELECT id, family_ids FROM clusters", "id")
     return [family for _, families in rows for family in families]
@@ -42,10 +48,7 @@ def _grouped(db: Transaction, groups: list[int]) -> list[int]:
 
 
 def _members(db: Transaction, families: list[int]) -> list[int]:
-    rows = _lookup(
-        db, "family", families, "SELECT family_id, utterance_id FROM members", "family_id"
-    )
-    return [utterance for _, utterance in rows]
+    return [utterance for _, utterance in memberships(db, families)]
 
 
 def _customer_turns(db: Transaction, utterances: list[int]) -> list[int]:

@@ -1,0 +1,1 @@
+"""Labelling for all types at once: checking some suggestions, and accepting the surest."""
