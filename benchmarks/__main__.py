@@ -20,6 +20,7 @@ NAMES = [
     "audit",
     "trees",
     "workbench",
+    "width",
     "languages",
     "workers",
     "scale",
