@@ -19,6 +19,7 @@ from sayso_feedback.learner import fit
 from sayso_feedback.search import Found
 from sayso_feedback.space import FeatureSet
 from sayso_feedback.strategies import Strategy, choose, lowest
+from sayso_feedback.suggestions import Pick, suggest
 from sayso_feedback.traffic import Unfound, chances_of_type, divide_traffic, unfound_of
 
 LIKELY = 0.5
@@ -144,6 +145,36 @@ class Feedback(FeedbackServicer):
                 for cluster, labelled, type_id in groups
                 if cluster
             ]
+        )
+
+    def Suggestions(
+        self, request: messages.SuggestionsRequest, _: object
+    ) -> messages.SuggestionsReply:
+        view = self._cache.view(scope_of(request.scope))
+        found = suggest(view.corpus.space().graph, view.labels, view.corpus.groups())
+        pick = cast("Pick", request.pick)
+        rows = found.to_check(pick, request.goal, request.limit, seed=view.labels.revision)
+        return messages.SuggestionsReply(
+            items=[
+                messages.Suggestion(
+                    family=each.family, text=each.text, count=each.count, types=types[types > 0]
+                )
+                for each, types in zip(_candidates(view, rows), found.types[rows], strict=True)
+            ],
+            labelled=found.labelled,
+            open=found.sizes[found.open].sum(),
+            sure=found.sizes[found.sure(request.goal)].sum(),
+        )
+
+    def SureSuggestions(
+        self, request: messages.SuggestionsRequest, _: object
+    ) -> messages.SureSuggestionsReply:
+        view = self._cache.view(scope_of(request.scope))
+        found = suggest(view.corpus.space().graph, view.labels, view.corpus.groups())
+        is_sure = np.isin(view.corpus.family_of, found.sure(request.goal))
+        return messages.SureSuggestionsReply(
+            utterances=view.corpus.members.utterance_ids[is_sure].tolist(),
+            types=found.types[view.corpus.family_of[is_sure], 0].tolist(),
         )
 
 
