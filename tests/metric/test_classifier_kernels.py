@@ -12,7 +12,7 @@ from sayso_core.examples import Inputs
 from sayso_metric import ridge
 from sayso_metric.adaboost import Booster
 from sayso_metric.grams import Shape, grams_of
-from sayso_metric.similarity import SHAPES, WORDING_SHARE, Index
+from sayso_metric.similarity import MIX, OPENING_WORDS, SHAPES, WORD_GRAMS, Index
 
 documents = st.lists(st.lists(st.text("ab卡\U0001f600", min_size=1, max_size=5), max_size=6))
 
@@ -48,16 +48,21 @@ def test_similarity_is_a_mix_of_cosines(tokens):
     vectors = np.random.default_rng(0).normal(size=(len(tokens), 48)).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     inputs, known = Inputs([""] * len(tokens), tokens, vectors), (len(tokens) + 1) // 2
-    wording = np.zeros((len(tokens), known))
-    for shape in SHAPES:
-        sets = [naive_grams(words, shape) for words in tokens]
+
+    def cosines(texts, shape, by_rarity):
+        sets = [naive_grams(words, shape) for words in texts]
         held = np.array([[gram in own for gram in set().union(*sets)] for own in sets], float)
-        held *= 1 + np.log((1 + known) / (1 + held[:known].sum(axis=0)))
+        if by_rarity:
+            held *= 1 + np.log((1 + known) / (1 + held[:known].sum(axis=0)))
         held /= np.maximum(np.linalg.norm(held, axis=1, keepdims=True), 1e-9)
-        wording += held @ held[:known].T / len(SHAPES)
+        return held @ held[:known].T
+
+    wording = np.mean([cosines(tokens, shape, True) for shape in SHAPES], axis=0)
+    marked = [[f"^{word}" for word in words[:1]] + words[1:OPENING_WORDS] for words in tokens]
+    literal = MIX.wording * wording + MIX.opening * cosines(marked, WORD_GRAMS, False)
     found = Index.of(inputs.take(np.arange(known))).similarity(inputs)
-    overall = (1 - WORDING_SHARE) * vectors @ vectors[:known].T + WORDING_SHARE * wording
-    np.testing.assert_allclose(found.wording, wording, atol=1e-5)
+    overall = (1 - MIX.wording_share) * vectors @ vectors[:known].T + MIX.wording_share * wording
+    np.testing.assert_allclose(found.literal, literal, atol=1e-5)
     np.testing.assert_allclose(found.overall, overall, atol=0.01)
 
 

@@ -20,7 +20,7 @@ from sayso_core.examples import (
     no_progress,
 )
 from sayso_core.models import thresholds
-from sayso_metric import boostexter, hybrid, regions, ridge, routing, type_names
+from sayso_metric import boostexter, expert, hybrid, regions, ridge, routing, type_names
 from sayso_metric.classifiers import LOADERS, TRAINERS
 from sayso_metric.diagnosis import diagnose
 from sayso_metric.nlu_metric import evaluate, evaluate_held_out
@@ -188,6 +188,31 @@ def test_boostexter_refuses_what_it_cannot_hold(monkeypatch):
     monkeypatch.setattr(boostexter, "MAX_CELLS", 7)
     with pytest.raises(TooLargeError, match="hybrid"):
         boostexter.train(examples_of(each(2, 2)))
+
+
+def test_the_opening_tells_apart_requests_of_the_same_words():
+    def asking(seed):
+        rests = about(each(2, 20), seed).texts
+        return inputs_of(
+            [f"{a} {rest} {b}" for a, b in (("fare", "seat"), ("seat", "fare")) for rest in rests]
+        )
+
+    examples = replace(examples_of(each(2, 40)), inputs=asking(0))
+    scores = hybrid.train(examples).model.scores(asking(1))
+    assert evaluate(examples.labels, scores).accuracy == 1
+
+
+def test_only_a_smaller_type_gets_the_benefit_of_the_doubt(monkeypatch):
+    mixed = about([[0, 1]] * 100, seed=1)
+
+    def given_to_the_second(size):
+        model = hybrid.train(examples_of([[0]] * 100 + [[1]] * size)).model
+        return model.scores(mixed).probabilities.argmax(axis=1).sum()
+
+    small, equal = given_to_the_second(10), given_to_the_second(100)
+    monkeypatch.setattr(expert, "SIZE_POWER", 0)
+    assert small > given_to_the_second(10)
+    assert equal == given_to_the_second(100)
 
 
 def test_known_out_of_scope_rows_are_learned_and_never_explain_an_answer():

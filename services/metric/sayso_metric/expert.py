@@ -16,16 +16,17 @@ from sayso_metric.partial_labels import doubtful_rows
 from sayso_metric.ridge import Regression, inverse_factor
 from sayso_metric.similarity import Index, Similarity
 
-# The kernel is exp(SHARPNESS (overall similarity - 1)) + LINEAR_WORDING x that of wording; saved
-# models depend on it. In cross-validation on BANKING77, CLINC150, ATIS and NLU++, wording inside
-# the exponent helped large types, and wording outside it helped small and multi-label ones.
+# The kernel is exp(SHARPNESS (overall similarity - 1)) + literal similarity. Saved models depend
+# on it.
 SHARPNESS = 2.3
-LINEAR_WORDING = 0.22
 RIDGE = 0.07
 SMALLEST_RIDGE = 0.003  # a repeated row has less ridge, down to what float32 can factorise
 NAME_RIDGE = 0.15  # a type's name weighs about half a row; 0.07 to 0.3 did equally well
 DOUBT_FLOOR = 0.1  # an unjudged row that scores less is presumed to be a negative
 DOUBT_ROUNDS = 3
+# Least squares favours the large types where it is unsure. So a type's scores are scaled by its
+# size, relative to the usual one, to this power. -0.06 to -0.15 did equally well.
+SIZE_POWER = -0.08
 
 
 class Raw(NamedTuple):
@@ -93,7 +94,18 @@ def fit_expert(
                 regression, column, yes, unjudged, families
             )
             done(1)
+    gains = _gains(own.families_by_type()[types])
+    weights *= gains
+    held_out *= gains
     return Expert(index, rows.astype(np.int32), typed, types, weights), Raw(held_out, closeness)
+
+
+def _gains(families: Rows) -> Floats:
+    """A factor for each type's scores: 1 for a type as large as that of the average family."""
+    sizes = np.log(families)
+    usual = families @ sizes / max(families.sum(), 1)
+    gains: Floats = np.exp(SIZE_POWER * (sizes - usual)).astype(np.float32)
+    return gains
 
 
 def _without_doubtful(
@@ -117,12 +129,11 @@ def _without_doubtful(
 
 def _kernel(similarity: Similarity) -> Floats:
     """Overwrites its argument."""
-    kernel, wording = similarity
+    kernel, literal = similarity
     kernel -= 1
     kernel *= SHARPNESS
     np.exp(kernel, out=kernel)
-    wording *= LINEAR_WORDING
-    kernel += wording
+    kernel += literal
     return kernel
 
 

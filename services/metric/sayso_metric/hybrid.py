@@ -30,7 +30,8 @@ from sayso_metric.expert import DOUBT_FLOOR, Expert, fit_expert
 from sayso_metric.similarity import Meanings
 from sayso_metric.type_names import with_names
 
-FORMAT = "hybrid/1"
+FORMAT = "hybrid/2"
+EARLIER_FORMAT = "hybrid/1"  # the same, less the fields that have defaults
 # Near what fits found on BANKING77 and CLINC150 (softmax) and on ATIS and NLU++ (sigmoid).
 SOFTMAX_PRIOR = Prior(slope=15.0, boundary=0.1, doubt=DOUBT_FLOOR)
 SIGMOID_PRIOR = Prior(slope=14.0, boundary=0.4, doubt=DOUBT_FLOOR)
@@ -101,7 +102,7 @@ class Hybrid:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[np.generic]]) -> Self:
-        return saving.restore(cls, arrays, FORMAT)
+        return saving.restore(cls, arrays, FORMAT, EARLIER_FORMAT)
 
 
 @serial_blas()

@@ -36,9 +36,14 @@ def flatten(model: object, format_name: str) -> Arrays:
     return arrays
 
 
-def restore(kind: type[T], arrays: Mapping[str, NDArray[np.generic]], format_name: str) -> T:
-    """The inverse of `flatten`, guided by the annotations of `kind`."""
-    if (found := str(arrays.get("format"))) != format_name:
+def restore(
+    kind: type[T], arrays: Mapping[str, NDArray[np.generic]], format_name: str, *earlier: str
+) -> T:
+    """The inverse of `flatten`, guided by the annotations of `kind`.
+
+    The `earlier` formats lack the fields that have a default.
+    """
+    if (found := str(arrays.get("format"))) not in (format_name, *earlier):
         raise ConflictError(
             f"The model is saved in the format {found!r}, where {format_name!r} was expected. "
             "A later release of Sayso may have trained it: upgrade, or train a new version."
@@ -47,6 +52,8 @@ def restore(kind: type[T], arrays: Mapping[str, NDArray[np.generic]], format_nam
     def build(annotation: Any, path: str) -> Any:
         if dataclasses.is_dataclass(annotation) and isinstance(annotation, type):
             fields = dataclasses.fields(annotation)
+            if found in earlier:
+                fields = tuple(field for field in fields if field.default is dataclasses.MISSING)
             return annotation(*(build(field.type, f"{path}.{field.name}") for field in fields))
         value = arrays[path]
         if typing.get_origin(annotation) is tuple:
