@@ -31,6 +31,7 @@ from sayso_gateway.predictions import routes as predictions
 from sayso_gateway.problems import MEDIA_TYPE, handle_errors
 from sayso_gateway.projects import routes as projects
 from sayso_gateway.rules import routes as rules
+from sayso_gateway.suggestions import routes as suggestions
 from sayso_gateway.taxonomy import routes as taxonomy
 from sayso_gateway.teams import routes as teams
 from sayso_gateway.trees import routes as trees
@@ -48,6 +49,7 @@ FEATURES = [
     labels,
     history,
     feedback,
+    suggestions,
     overview,
     models,
     predictions,
