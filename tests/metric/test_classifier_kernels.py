@@ -101,13 +101,15 @@ def test_boosting_agrees_with_naive_adaboost_mh(seed):
     n, types, smoothing = random.integers(5, 80), random.integers(2, 20), 1e-3
     holds = random.random((40, n)) < random.random((40, 1)) ** 3
     signs = np.where(random.random((n, types)) < 0.3, 1, -1)
+    if seed % 3 == 0:  # terms that tell types perfectly drive the weights furthest apart
+        signs = np.where(holds[:types].T, 1, -1)
     weights = random.uniform(0.1, 1, (n, types))
     booster = Booster(sparse.csr_array(holds), (signs * weights).astype(np.float32), smoothing)
 
     def sums(rows):
         return [(weights * (signs == sign))[rows].sum(axis=0) for sign in (1, -1)]
 
-    for term, present, absent in zip(*booster.run(15), strict=True):
+    for term, present, absent in zip(*booster.run(40), strict=True):
         weights /= weights.sum()
         z = [sum(np.sqrt(np.prod(sums(rows), axis=0)).sum() for rows in (h, ~h)) for h in holds]
         assert z[term] == pytest.approx(min(z), abs=1e-6)  # terms can tie
