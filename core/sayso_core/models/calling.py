@@ -1,7 +1,7 @@
 """Calling a version, through whichever service has its kind."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 
@@ -17,12 +17,9 @@ from sayso_core.v1.sct_pb2_grpc import SctStub
 
 CALLS_AT_ONCE = 2  # so that the cores have work while a batch is analysed, sent or written out
 
-own_classify: Callable[[PredictRequest], PredictReply] | None = None
-"""The metric service's `Predict`, set by a process that serves it beside the gateway."""
-
 
 def service_of(settings: TrainingSettings) -> MetricStub | SctStub:
-    return stubs.sct() if settings.service == "sct" else stubs.metric()
+    return stubs.sct() if settings.service == "sct" else stubs.metric.nearest()
 
 
 def predict(
@@ -53,11 +50,7 @@ def predict(
                 vectors=b"" if vectors is None else vectors[start:end].astype(WIRE_TYPE).tobytes(),
             )
 
-    def call(request: PredictRequest) -> PredictReply:
-        if own_classify and settings.service == "metric":
-            return own_classify(request)
-        return service_of(settings).Predict(request)
-
+    call = service_of(settings).Predict
     if len(texts) <= TEXTS_A_CALL:
         yield from map(call, requests())
         return

@@ -71,7 +71,7 @@ class Reader:
         data = bytearray()
         for batch in batches(texts):
             progress(len(analyses), len(texts))
-            reply = stubs.analyze(
+            reply = stubs.reducer.nearest().Analyze(
                 AnalyzeRequest(
                     scope=stubs.scope_message(self.scope),
                     rule_version=self.rule_version,
