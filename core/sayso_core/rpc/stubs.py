@@ -6,7 +6,6 @@ from sayso_core.v1 import common_pb2
 from sayso_core.v1.clusterer_pb2_grpc import ClustererStub
 from sayso_core.v1.feedback_pb2_grpc import FeedbackStub
 from sayso_core.v1.metric_pb2_grpc import MetricStub
-from sayso_core.v1.reducer_pb2 import AnalyzeReply, AnalyzeRequest
 from sayso_core.v1.reducer_pb2_grpc import ReducerStub
 from sayso_core.v1.sct_pb2_grpc import SctStub
 
@@ -15,11 +14,6 @@ clusterer = Link("clusterer", ClustererStub)
 feedback = Link("feedback", FeedbackStub)
 metric = Link("metric", MetricStub)
 sct = Link("sct", SctStub)
-
-
-def analyze(request: AnalyzeRequest) -> AnalyzeReply:
-    """The reducer's `Analyze`, in this process if it can be."""
-    return reducer.nearest().Analyze(request)
 
 
 def scope_message(scope: Scope) -> common_pb2.Scope:
