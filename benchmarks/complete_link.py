@@ -1,4 +1,4 @@
-"""The paper's clustering beside fastcluster, on the large corpus's first 20,000 families."""
+"""The paper's clustering of the large corpus, and of its first 20,000 families beside fastcluster."""
 
 import time
 import tracemalloc
@@ -26,11 +26,13 @@ Method = Callable[[sparse.csr_array], Heights]
 
 
 def run(data: Path) -> dict[str, float]:
-    """Time and extra memory of each method, warm, from the same features to the whole tree.
+    """Time and extra memory of each method, warm, from the same features to the whole tree."""
+    terms = _family_terms(data / corpora.LARGE)
+    return _beside_fastcluster(term_matrix(terms[:FAMILIES])) | _whole(term_matrix(terms))
 
-    The two break ties differently, so their numbers of clusters are close but not equal.
-    """
-    features = term_matrix(_family_terms(data / corpora.LARGE))
+
+def _beside_fastcluster(features: sparse.csr_array) -> dict[str, float]:
+    """The two break ties differently, so their numbers of clusters are close but not equal."""
     results = {"families": float(features.shape[0])}
     for name, method in (("sayso", _sayso), ("fastcluster", _fastcluster)):
         method(features[:500])
@@ -46,14 +48,24 @@ def run(data: Path) -> dict[str, float]:
     return results
 
 
+def _whole(features: sparse.csr_array) -> dict[str, float]:
+    """Sayso alone, since the peer's matrix would take 210 GB."""
+    start, cpu_start = time.perf_counter(), time.process_time()
+    _sayso(features)
+    return {
+        "whole_families": features.shape[0],
+        "whole_seconds": time.perf_counter() - start,
+        "whole_cpu_seconds": time.process_time() - cpu_start,
+        "whole_extra_mb": _peak_megabytes(_sayso, features),
+    }
+
+
 def _family_terms(corpus: Path) -> list[Sequence[str]]:
     analyzer = Analyzer(default_rules())
     families: dict[str, Sequence[str]] = {}
     for row in corpora.read(corpus):
         reduced = analyzer.reduce(row.text)
         families.setdefault(reduced.family, reduced.terms)
-        if len(families) == FAMILIES:
-            break
     return list(families.values())
 
 
