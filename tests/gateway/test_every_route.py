@@ -41,7 +41,7 @@ RULES = {
     r"\w+ (/v1)?~/queue.*": LABELLERS,
     r"POST /v1~/(predict|interpret)": PREDICTORS,
     r"POST /v1~/(analyze|exports)": READERS,
-    r"GET ~/(grow|quality/audits).*": EDITORS,
+    r"GET ~/(grow|suggestions|quality/audits).*": EDITORS,
     r"GET .*": READERS,
     r".*": EDITORS,
 }

@@ -15,6 +15,7 @@ from sayso_gateway.feedback.schemas import (
 )
 from sayso_gateway.history.schemas import Change
 from sayso_gateway.labels.schemas import Offer, Selection
+from sayso_gateway.suggestions.schemas import DEFAULT_GOAL, PAGE, Answer, Pick, Suggestions
 from sayso_gateway.taxonomy.schemas import CreatedType, Division, Type
 
 Selected = Sequence[int] | Selection | dict[str, Any]
@@ -109,6 +110,22 @@ class TaxonomyCalls(ProjectCalls):
         return self._transport.get(
             Candidates, path, limit=limit, strategy=strategy, features=features
         )
+
+    def suggestions(
+        self, pick: Pick = "doubtful", *, goal: float = DEFAULT_GOAL, limit: int = PAGE
+    ) -> Suggestions:
+        """Unlabelled families to check, each with its likeliest types."""
+        path = f"{self._path}/suggestions"
+        return self._transport.get(Suggestions, path, pick=pick, goal=goal, limit=limit)
+
+    def answer_suggestions(
+        self, answers: Sequence[Answer | dict[str, Any]], *, dry_run: bool = False
+    ) -> Change:
+        return self._change("POST", "suggestions/answers", {"items": answers}, dry_run)
+
+    def accept_suggestions(self, goal: float = DEFAULT_GOAL, *, dry_run: bool = False) -> Change:
+        """Give the surest families their best type, until this share is labelled."""
+        return self._change("POST", "suggestions/accept", {"goal": goal}, dry_run)
 
     def type_coverage(self, type: int) -> TypeCoverage:
         return self._transport.get(TypeCoverage, f"{self._path}/types/{type}/coverage")
