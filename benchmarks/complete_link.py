@@ -1,4 +1,4 @@
-"""The paper's clustering of the large corpus, and of its first 20,000 families beside fastcluster."""
+"""The paper's clustering of the large corpus, and of 20,000 of its families beside fastcluster."""
 
 import time
 import tracemalloc
