@@ -1,8 +1,9 @@
 """A project's labelled utterances, as they stood at any revision."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -128,22 +129,27 @@ def _verdicts(
 ) -> dict[int, Verdicts]:
     """An utterance that was made complete is a no only for the types that existed by then."""
     column = {each.id: number for number, each in enumerate(types)}
-    given: defaultdict[int, tuple[set[int], set[int]]] = defaultdict(lambda: (set(), set()))
-    complete_at = {}
-    for utterance, type_id, verdict, origin in labels.T.tolist():
-        if type_id == EVERY_OTHER_TYPE:
-            complete_at[utterance] = origin
-        elif type_id in column:
-            given[utterance][not verdict].add(column[type_id])
-    existing = {
-        origin: frozenset(column[each.id] for each in types if since[each.id] <= origin)
-        for origin in set(complete_at.values())
+
+    @cache
+    def existing(revision: int) -> frozenset[int]:
+        return frozenset(column[each.id] for each in types if since[each.id] <= revision)
+
+    @cache  # most utterances have the very labels of many others
+    def verdicts_of(packed: bytes) -> Verdicts:
+        own = np.frombuffer(packed, np.int32).reshape(-1, 3).tolist()
+        yes = frozenset(column[id_] for id_, verdict, _ in own if id_ in column and verdict)
+        no = frozenset(column[id_] for id_, verdict, _ in own if id_ in column and not verdict)
+        implied = [existing(origin) for id_, _, origin in own if id_ == EVERY_OTHER_TYPE]
+        if implied and len(implied[0]) == len(types):
+            return yes, frozenset(), True
+        return yes, no.union(*implied) if no or not implied else implied[0], False
+
+    labels = labels[:, np.isin(labels[1], [EVERY_OTHER_TYPE, *column])]
+    labels = labels[:, np.lexsort(labels[1::-1])]
+    utterances, starts = np.unique(labels[0], return_index=True)
+    packed = labels[1:].T.tobytes()
+    spans = pairwise([*(starts * 3 * labels.itemsize).tolist(), len(packed)])
+    return {
+        utterance: verdicts_of(packed[start:end])
+        for utterance, (start, end) in zip(utterances.tolist(), spans, strict=True)
     }
-    judged = {}
-    for utterance in {*given, *complete_at}:
-        yes, no = given[utterance]
-        implied = existing.get(complete_at.get(utterance, -1), frozenset())
-        complete = utterance in complete_at and len(implied) == len(types)
-        noes = frozenset() if complete else implied | no if no else implied
-        judged[utterance] = frozenset(yes), noes, complete
-    return judged
