@@ -15,6 +15,7 @@ NAMES = [
     "feedback",
     "active_learning",
     "feedback_speed",
+    "decisions",
     "classifiers",
     "classifier_speed",
     "audit",

@@ -12,7 +12,7 @@ PAGES = [
     *("labelling/agreement", "labelling/batches/{batch}", "queue", "queue/guide", "quality"),
     *(f"quality?view={view}" for view in ("confusions", "suspects", "log", "audit")),
     *("quality/audits/{audit}", "models", "new-intents", "deliver", "rules", "settings"),
-    *("trees", "trees/spans", "trees/metarules"),
+    *("trees", "trees/spans", "trees/metarules", "suggestions"),
 ]
 PROJECT = "/v1/projects/{project}"
 # Files are timed with the steps that write them, and the walk's rows are in no conversation.
