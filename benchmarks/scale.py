@@ -4,6 +4,8 @@ import random
 import tempfile
 from pathlib import Path
 
+import httpx
+import numpy as np
 import psutil
 
 from benchmarks import corpora
@@ -12,12 +14,16 @@ from benchmarks.mining_speed import mining_seconds, peak_megabytes
 from benchmarks.timing import milliseconds
 from sayso import connect
 from sayso.client import ProjectClient
+from sayso.local.home import Running
 from sayso.local.stack import local_stack
 from sayso_reducer.loaded import encoder
 
 MILLION = 1_000_000
 APPENDED = 1000
 ENCODED_SAMPLE = 20_000
+# Powers of two of the threshold: near steps and far jumps, from 1/4 to 16.
+SLIDER_MOVES = (1, -1, 0.25, 2, -0.5, 4, -2, 0.5, -1.5, 3, -0.25, 1.5, -1.75, 0.75, -0.75)
+FINEST_STEP = -4
 
 
 def run(data: Path) -> dict[str, float]:
@@ -38,7 +44,8 @@ def run(data: Path) -> dict[str, float]:
             figures["families"] = project.reduction().families
             figures["times its encoding alone"] = seconds / _encoding_seconds(project)
             if rows is texts:
-                figures |= latencies(project, texts) | _changes(project, more[:APPENDED])
+                figures |= latencies(project, texts)
+                figures |= _granularity(project, stack) | _appending(project, more[:APPENDED])
         results |= {f"{name}: {figure}": value for figure, value in figures.items()}
     return results
 
@@ -63,19 +70,40 @@ def _encoding_seconds(project: ProjectClient) -> float:
     return milliseconds(lambda: encoder().encode(sample)) / 1000 * len(texts) / len(sample)
 
 
-def _changes(project: ProjectClient, appended: list[str]) -> dict[str, float]:
-    figures = {
-        "a new granularity, ms": milliseconds(lambda: project.cluster(threshold=2)),
+def _granularity(project: ProjectClient, stack: Running) -> dict[str, float]:
+    """Each move makes a new cut. After it, the slider also waits for the page."""
+
+    def move(step: float) -> float:
+        return milliseconds(lambda: project.cluster(threshold=2**step))
+
+    def explore() -> None:
+        httpx.get(
+            f"{stack.url}/projects/{project.id}/explore",
+            headers={"Authorization": f"Bearer {stack.token}"},
+            trust_env=False,
+        ).raise_for_status()
+
+    explore()
+    moves, pages = np.array([(move(step), milliseconds(explore)) for step in SLIDER_MOVES]).T
+    return {
+        "a new granularity, median, ms": float(np.median(moves)),
+        "a new granularity, worst, ms": moves.max(),
+        "a new granularity and its page, median, ms": float(np.median(moves + pages)),
+        "a new granularity and its page, worst, ms": (moves + pages).max(),
+        "the finest granularity, ms": move(FINEST_STEP),
+        "the step after that, ms": move(FINEST_STEP + 0.25),
         "back to a kept one, ms": milliseconds(project.cluster),
     }
 
+
+def _appending(project: ProjectClient, appended: list[str]) -> dict[str, float]:
     def append() -> None:
         project.import_files(file)
         project.cluster()
         assert project.search(appended[-1], mode="phrase").utterances
 
     with corpora.csv_file(["text"], zip(appended)) as file:
-        figures["1,000 new rows placed and found, ms"] = milliseconds(append)
+        figures = {"1,000 new rows placed and found, ms": milliseconds(append)}
     assert project.clustering().reduction == project.reduction()
     [first, *_] = project.types()
     figures["the first round after that, ms"] = milliseconds(lambda: project.candidates(first.id))

@@ -1,19 +1,13 @@
-import uuid
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sayso_clusterer import placing
-from sayso_clusterer.tasks import cluster
 from sayso_clusterer.typicality import CompactVectors
 from sayso_core.database import transaction
-from sayso_core.jobs import queue
-from sayso_core.jobs.worker import Worker
 from sayso_core.neighbours import unit_rows
 from sayso_core.records.reductions import load_families, load_family_numbers
-from sayso_gateway.jobs.records import job_view
 
 LATER = ["I lost my card", "I have lost my debit card somewhere", "a recipe for lemon cake"]
 
@@ -28,20 +22,6 @@ def test_a_host_is_the_nearest_row_if_that_is_near(new, old, block, seed):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(placing, "ROWS_A_BLOCK", block)
         assert placing.hosts_of(vectors, old).tolist() == expected.tolist()
-
-
-@pytest.fixture
-def mine(scope, monkeypatch):
-    """Clusters in this process, where a small tree counts as large. True if the tree was kept."""
-    monkeypatch.setattr(placing, "MIN_FAMILIES", 10)
-    monkeypatch.setattr(placing, "MAX_PLACED_SHARE", 0.2)
-
-    def mine(**settings):
-        job = queue.submit(scope, kind := uuid.uuid4().hex, settings)
-        Worker({kind: cluster}).drain()
-        return job_view(scope, job).result.tree_reused
-
-    return mine
 
 
 def texts_by_name(project):

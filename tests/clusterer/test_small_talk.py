@@ -15,7 +15,7 @@ VECTORS = unit_rows(np.random.default_rng(0).normal(size=(len(PROTOTYPES) + 1, 3
 def small_talk(assignment, vectors, texts, counts, language):
     sample = Sampler(counts).sample(assignment)
     verdicts = Judge(language, VECTORS[:-1]).verdicts(texts, vectors)
-    return [[*KINDS, None][kind] for kind in cluster_kinds(sample, verdicts[sample.rows])]
+    return [[*KINDS, None][kind] for kind in cluster_kinds(sample, verdicts[sample.rows])[0]]
 
 
 def judge(*families, language="en"):

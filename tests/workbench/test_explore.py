@@ -9,6 +9,10 @@ from playwright.sync_api import expect
 from sayso_gateway.workbench.treemap import squarify
 
 AWKWARD = "<b>بطاقتي</b> <script>alert(1)</script> " + "x" * 2000
+MOVE_THRICE = """slider => [1, 2, 3].forEach(() => {
+    slider.stepUp();
+    slider.dispatchEvent(new Event("change", { bubbles: true }));
+})"""
 
 
 @pytest.fixture
@@ -51,6 +55,8 @@ def test_clusters_are_found_set_aside_recut_and_brought_up_to_date(
     page.get_by_role("slider").fill("-1")
     expect(page.get_by_role("slider")).to_have_attribute("value", "-1.0")
     assert project.clustering().settings.threshold == 0.5
+    page.get_by_role("slider").evaluate(MOVE_THRICE)
+    expect(page.get_by_role("slider")).to_have_attribute("value", "-0.25")
     page.get_by_role("button", name="Advanced…").click()
     page.get_by_label("By shared words").check()
     check_page(page)

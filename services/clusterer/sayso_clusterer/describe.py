@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sayso_clusterer import naming, ragged
 from sayso_clusterer.prototypes import BARE_ANSWERS, KINDS
 from sayso_clusterer.readings import Readings
-from sayso_clusterer.sampling import Sampler
+from sayso_clusterer.sampling import Sample, Sampler
 from sayso_clusterer.small_talk import NO_KIND, Judge, cluster_kinds
 from sayso_clusterer.tree import OTHER
 from sayso_clusterer.typicality import EXAMPLES, CompactVectors, examples, typicality
@@ -87,19 +87,18 @@ class Describer:
 
     def _clusters(self, assignment: Ids, readings: Readings) -> list[NamedCluster]:
         cosines = typicality(self.vectors, assignment, self.sizes)
-        members = ragged.ranked(assignment - OTHER, 2 + cosines)
+        members = ragged.ranked(assignment - OTHER, cosines)
         edges = ragged.bounds(assignment - OTHER)[1:]
 
-        sample = self._sampler.sample(assignment)
-        order = ragged.ranked(sample.clusters, 2 + cosines[sample.rows])
-        sample = sample._replace(rows=sample.rows[order], stands_for=sample.stands_for[order])
+        sample, kinds = self._judged_sample(assignment, readings)
+        order = ragged.ranked(sample.clusters, cosines[sample.rows])
+        rows = sample.rows[order]
         texts = naming.Texts(
-            sample.clusters, self.sizes[sample.rows], sample.stands_for, cosines[sample.rows]
+            sample.clusters, self.sizes[rows], sample.stands_for[order], cosines[rows]
         )
-        read = readings.of(sample.rows, self._texts, self.vectors)
-        kinds = cluster_kinds(sample, read["verdict"])
+        read = readings.of(rows, self._texts, self.vectors)
         names, bears_out = _names(texts, kinds, read, readings)
-        first = sample.rows[_headlines(texts, bears_out, read["clutter"])]
+        first = rows[_headlines(texts, bears_out, read["clutter"])]
         shown = examples(self.vectors, cosines, members, edges, first)
 
         member_ids, shown_ids = self.ids[members], self.ids[shown]
@@ -111,6 +110,15 @@ class Describer:
                 names, marks, totals, pairwise(edges.tolist()), shown_ids, strict=True
             )
         ]
+
+    def _judged_sample(self, assignment: Ids, readings: Readings) -> tuple[Sample, Rows]:
+        """A sample, and each cluster's kind of small talk. A close vote is taken again on more."""
+        doubtful = np.zeros(assignment.max() + 1, np.bool_)
+        for _ in range(2):
+            sample = self._sampler.sample(assignment, doubtful)
+            read = readings.of(sample.rows, self._texts, self.vectors)
+            kinds, doubtful = cluster_kinds(sample, read["verdict"])
+        return sample, kinds
 
 
 def _names(
@@ -169,4 +177,4 @@ def _headlines(texts: naming.Texts, bears_out: naming.Floats, clutter: NDArray[n
         + REPEAT_BONUS * np.log(texts.utterances)
         - CLUTTER_COST * clutter
     )
-    return ragged.ranked(texts.clusters, merits - merits.min())[ragged.bounds(texts.clusters)[:-1]]
+    return ragged.ranked(texts.clusters, merits)[ragged.bounds(texts.clusters)[:-1]]

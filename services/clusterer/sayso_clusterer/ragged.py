@@ -12,8 +12,9 @@ def stable_order(keys: NDArray[np.integer]) -> Rows:
 
 
 def ranked(group_of: NDArray[np.integer], merits: NDArray[np.floating]) -> Rows:
-    """Rows by group, then from the highest merit, then in their own order. No merit is negative."""
-    bits = merits.astype(np.float32).view(np.int32)  # which rise with a float that is not negative
+    """Rows by group, then from the highest merit, then in their own order."""
+    lifted = (merits - merits.min(initial=0)).astype(np.float32)
+    bits = np.abs(lifted).view(np.int32)  # which rise with a float that has no minus sign
     best_first = stable_order(np.iinfo(np.int32).max - bits)
     return best_first[stable_order(group_of[best_first])]
 

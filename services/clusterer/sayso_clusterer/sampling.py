@@ -8,7 +8,7 @@ every cut picks mostly the same families, and a text that was read for one serve
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sayso_clusterer import ragged
 from sayso_clusterer.tree import OTHER
@@ -17,7 +17,9 @@ from sayso_core.neighbours import Rows
 # A sample is a third of a cluster's families, within these bounds.
 USUAL_SAMPLE = 24
 MAX_SAMPLE = 64
-# It stays inside the pool, the corpus's families of the highest priority, unless it is this small.
+CLOSE_SAMPLE = 256  # where the first one has left a doubt
+# It stays inside the pool, the corpus's families of the highest priority, unless that leaves it
+# under this size. With 5, the names of fine clusters are plainly worse.
 MIN_SAMPLE = 10
 POOL_SHARE = 1 / 8
 MIN_POOL = 8192
@@ -39,12 +41,12 @@ class Sampler:
         self._order = ragged.ranked(np.zeros(len(counts), np.intp), self._priorities)
         self.pool = self._order[: max(MIN_POOL, int(POOL_SHARE * len(counts)))]
 
-    def sample(self, assignment: NDArray[np.int32]) -> Sample:
-        """From clusters 0, 1, ... and not from `OTHER`."""
+    def sample(self, assignment: NDArray[np.int32], doubtful: ArrayLike = False) -> Sample:
+        """From clusters 0, 1, ... and not from `OTHER`. `doubtful` marks those to read closely."""
         edges = ragged.bounds(assignment - OTHER)[1:]
         starts, families = edges[:-1], np.diff(edges)
         pooled = np.bincount(assignment[self.pool] - OTHER, minlength=len(edges))[1:]
-        wanted = np.clip(families // 3, USUAL_SAMPLE, MAX_SAMPLE)
+        wanted = np.where(doubtful, CLOSE_SAMPLE, np.clip(families // 3, USUAL_SAMPLE, MAX_SAMPLE))
         sizes = np.minimum(np.clip(pooled, MIN_SAMPLE, wanted), families)
 
         queue = self._order[ragged.stable_order(assignment[self._order] - OTHER)]

@@ -24,6 +24,7 @@ MIN_SCORE = 0.5  # midway between the prototypes of requests and of small talk
 MIN_STOCK_SCORE = 0.42  # for a text made only of stock words
 MIN_VALUE_SCORE = 0.25  # for a text whose words alone show it to be a number, date or time
 MIN_SHARE = 0.4  # of a cluster's utterances; nearly all clusters of requests stay under a third
+CLOSE = 0.15  # about two standard errors of a usual sample's share
 # The most words outside `vocabulary.SOCIAL` that each kind has room for. In a courtesy, that is
 # the name of whoever is addressed.
 MAX_OWN_WORDS = {"names": 3, "numbers": 3, "addresses": 8, "dates and times": 3, "choices": 2}
@@ -79,15 +80,15 @@ class Judge:
         return np.array(list(map(_verdict, texts, scores)), VERDICT)
 
 
-def cluster_kinds(sample: Sample, verdicts: NDArray[np.void]) -> Rows:
-    """For clusters 0, 1, ...: their kind of small talk, or `NO_KIND` for a request."""
+def cluster_kinds(sample: Sample, verdicts: NDArray[np.void]) -> tuple[Rows, NDArray[np.bool_]]:
+    """For clusters 0, 1, ...: their kind of small talk or `NO_KIND`, and if the vote was close."""
     requests = verdicts[verdicts["asks"]]
     yes_means_a_reply = requests["starts_as_reply"].sum() < HABIT * len(requests)
     kinds = verdicts["kind_as_reply" if yes_means_a_reply else "kind"]
     votes = np.zeros((sample.clusters.max(initial=-1) + 1, NO_KIND + 1))
     np.add.at(votes, (sample.clusters, kinds), sample.stands_for)
-    marked = votes[:, :NO_KIND].sum(axis=1) > MIN_SHARE * votes.sum(axis=1)
-    return np.where(marked, votes[:, :NO_KIND].argmax(axis=1), NO_KIND)
+    margins = votes[:, :NO_KIND].sum(axis=1) / votes.sum(axis=1) - MIN_SHARE
+    return np.where(margins > 0, votes[:, :NO_KIND].argmax(axis=1), NO_KIND), abs(margins) < CLOSE
 
 
 def _verdict(text: str, scores: list[float]) -> tuple[int, int, bool, bool]:

@@ -19,7 +19,7 @@ _kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 
 @dataclass(frozen=True)
 class CompactVectors:
-    """Vectors in a quarter of the memory, which a cut reads twice. Cosines are right to 0.002."""
+    """Vectors in a quarter of the memory, which a cut reads twice. Cosines are right to 0.003."""
 
     codes: NDArray[np.int8]
     scales: NDArray[np.float32]  # of each row

@@ -4,34 +4,29 @@ import { call, newKey } from "./api.js";
 import { announce, followed } from "./forms.js";
 import { counted, on, refresh, toast } from "./page.js";
 
-const PAUSE_MS = 350;
 const byId = (id) => document.getElementById(id);
 
-let cutting = false;
-let timer;
+let wanted = null; // where the slider was last put, until the page shows that cut
 
-/** Cut the tree where the slider is, and again if it has moved meanwhile. */
-async function cut(slider) {
+// Cut the tree at once, and again if the slider has moved meanwhile.
+on("change", "#granularity", async (slider) => {
+  const cutting = wanted !== null;
+  wanted = slider.value;
   if (cutting) return;
-  cutting = true;
   const { url, settings, show } = slider.dataset;
   const kept = { ...JSON.parse(settings), clusters: null };
   try {
-    for (let done; done !== slider.value; ) {
-      done = slider.value;
+    for (let done; done !== wanted; ) {
+      done = wanted;
       const threshold = kept.method === "semantic" ? 2 ** done : Number(done);
       await followed(await call("POST", url, { ...kept, threshold: Number(done) ? threshold : null }));
+      if (done !== wanted) continue;
+      await refresh({ url: show });
+      if (byId("granularity")) byId("granularity").value = wanted;
     }
-    await refresh({ url: show });
   } finally {
-    cutting = false;
+    wanted = null;
   }
-}
-
-on("change", "#granularity", async (slider) => {
-  clearTimeout(timer);
-  await new Promise((resolve) => (timer = setTimeout(resolve, PAUSE_MS)));
-  await cut(slider);
 });
 
 // The choice lives in the address, so it survives paging, a reload and a look at some clones.
