@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from sayso_gateway.workbench.treemap import squarify
 
 AWKWARD = "<b>بطاقتي</b> <script>alert(1)</script> " + "x" * 2000
-MOVE_THRICE = """slider => [1, 2, 3].forEach(() => {
-    slider.stepUp();
+FOUR_STEPS_FINER = """slider => [1, 2, 3, 4].forEach(() => {
+    slider.stepDown();
     slider.dispatchEvent(new Event("change", { bubbles: true }));
 })"""
 
@@ -55,8 +55,8 @@ def test_clusters_are_found_set_aside_recut_and_brought_up_to_date(
     page.get_by_role("slider").fill("-1")
     expect(page.get_by_role("slider")).to_have_attribute("value", "-1.0")
     assert project.clustering().settings.threshold == 0.5
-    page.get_by_role("slider").evaluate(MOVE_THRICE)
-    expect(page.get_by_role("slider")).to_have_attribute("value", "-0.25")
+    page.get_by_role("slider").evaluate(FOUR_STEPS_FINER)
+    expect(page.get_by_role("slider")).to_have_attribute("value", "-2.0")
     page.get_by_role("button", name="Advanced…").click()
     page.get_by_label("By shared words").check()
     check_page(page)

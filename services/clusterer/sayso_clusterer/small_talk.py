@@ -121,7 +121,7 @@ def _has_digit(text: str) -> bool:
 
 def _kind(text: str, scores: list[float]) -> str | None:
     """The kind of small talk that one English text is, given its score for each kind."""
-    if len(text) > MAX_LENGTH:
+    if len(text) > MAX_LENGTH or (sum(scores) <= MIN_VALUE_SCORE and not _has_digit(text)):
         return None
     kind = KINDS[scores.index(max(scores))]
     words = _words(text)

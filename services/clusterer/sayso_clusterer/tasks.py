@@ -20,8 +20,9 @@ def cluster(job: Attempt) -> None:
         job.result["tree_reused"] = kept is not None
         if kept:
             _cut_kept_tree(job, db, slot, reduction, kept, settings)
-    if not kept:  # building can take minutes, for which no snapshot should stay open
-        _cut_new_tree(job, slot, settings)
+            return
+    prepared = _built(job, slot, settings)  # it can take minutes, so no snapshot stays open
+    _store(job, slot, prepared, settings, _named(job, prepared, settings))
 
 
 def _usable_tree(
@@ -37,17 +38,14 @@ def _usable_tree(
     )
 
 
-def _cut_new_tree(job: Attempt, slot: Slot, settings: ClusteringSettings) -> None:
+def _built(job: Attempt, slot: Slot, settings: ClusteringSettings) -> Prepared:
     with transaction(job.scope, snapshot=True) as db:
         reduction = current_reduction(db)
         slot.make_room(reduction.families)
         corpus = Corpus.load(db, reduction)
         conversations = store.load_conversations(db, reduction)
     tree = corpus.build_tree(settings)
-    prepared = Prepared(
-        None, tree, reduction.families, reduction, corpus.describer(), conversations
-    )
-    _store(job, slot, prepared, settings, _named(job, prepared, settings))
+    return Prepared(None, tree, reduction.families, reduction, corpus.describer(), conversations)
 
 
 def _cut_kept_tree(
@@ -58,6 +56,7 @@ def _cut_kept_tree(
     kept: store.KeptTree,
     settings: ClusteringSettings,
 ) -> None:
+    """Go back to a stored cut, or make a new one. Appended families are placed first."""
     cut_id = store.find_cut(db, kept.id, settings)
     if cut_id and not kept.is_behind(reduction):
         with job.finishing() as writing:
