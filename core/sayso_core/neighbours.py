@@ -78,22 +78,72 @@ def group_sums(
     return sums
 
 
-@serial_blas()
+class Axes(NamedTuple):
+    """The mean of some vectors, and their directions of most variance, which come last."""
+
+    mean: Vectors  # (d,)
+    directions: Vectors  # (d, dimensions)
+
+    @classmethod
+    @serial_blas()
+    def of(cls, vectors: NDArray[np.floating], dimensions: int) -> "Axes":
+        mean = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+        scatter = np.zeros((len(mean), len(mean)))
+        for block in _blocks(vectors):
+            centred = block - mean
+            scatter += centred.T @ centred
+        return cls(mean, np.linalg.eigh(scatter).eigenvectors[:, -dimensions:].astype(np.float32))
+
+    @serial_blas()
+    def components(self, vectors: NDArray[np.floating]) -> Vectors:
+        """Unit rows of the centred vectors, along these directions."""
+        parts = [(block - self.mean) @ self.directions for block in _blocks(vectors)]
+        return unit_rows(np.concatenate(parts))
+
+
 def principal_components(vectors: Vectors, dimensions: int) -> Vectors:
     """Unit rows of the centred vectors, on their `dimensions` directions of most variance."""
-    mean = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-    blocks = np.array_split(vectors, math.ceil(len(vectors) / SEARCHED))
-    scatter = np.zeros((len(mean), len(mean)))
-    for block in blocks:
-        centred = block - mean
-        scatter += centred.T @ centred
-    axes = np.linalg.eigh(scatter).eigenvectors[:, -dimensions:].astype(np.float32)
-    return unit_rows(np.concatenate([(block - mean) @ axes for block in blocks]))
+    return Axes.of(vectors, dimensions).components(vectors)
+
+
+class Cells(NamedTuple):
+    """A division of rows into small sets of near vectors."""
+
+    rows: list[Rows]  # each in order
+    centres: Vectors
+
+    @classmethod
+    @serial_blas()
+    def of(cls, vectors: Vectors) -> "Cells":
+        return cls._around(vectors, list(_cells(vectors, np.arange(len(vectors)))))
+
+    @serial_blas()
+    def extended(self, vectors: Vectors, first: int) -> "Cells":
+        """With the rows from `first` on in their nearest cells, which are split when full."""
+        homes = np.concatenate([(b @ self.centres.T).argmax(1) for b in _blocks(vectors[first:])])
+        grown, starts = np.unique(np.sort(homes), return_index=True)
+        arrivals = np.split(first + np.argsort(homes, kind="stable"), starts[1:])
+        joined = (np.append(self.rows[c], rows) for c, rows in zip(grown, arrivals, strict=True))
+        new = self._around(vectors, [part for rows in joined for part in _cells(vectors, rows)])
+        kept = np.delete(np.arange(len(self.rows)), grown)
+        rows = [self.rows[cell] for cell in kept] + new.rows
+        return Cells(rows, np.concatenate([self.centres[kept], new.centres]))
+
+    @classmethod
+    def _around(cls, vectors: Vectors, rows: list[Rows]) -> "Cells":
+        return cls(rows, unit_rows(np.stack([vectors[cell].sum(axis=0) for cell in rows])))
 
 
 @serial_blas()
-def nearest(vectors: Vectors, k: int, *, searched: int = SEARCHED) -> Neighbours:
-    """The min(k, n - 1) other rows with the largest dot product with each row.
+def nearest(
+    vectors: Vectors,
+    k: int,
+    *,
+    searched: int = SEARCHED,
+    cells: Cells | None = None,
+    first: int = 0,
+) -> Neighbours:
+    """The min(k, n - 1) other rows with the largest dot product with each row from `first` on.
 
     Exact up to `searched` rows. Beyond that, a row is compared with that many rows from the cells
     of space nearest its own, so time grows about linearly.
@@ -101,24 +151,23 @@ def nearest(vectors: Vectors, k: int, *, searched: int = SEARCHED) -> Neighbours
     n = len(vectors)
     k = max(0, min(k, n - 1))
     found = Neighbours(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
-    if not k:
-        return found
-    cells = list(_cells(vectors, np.arange(n)))
-    centres = unit_rows(np.stack([vectors[cell].sum(axis=0) for cell in cells]))
-    sizes = np.array([len(cell) for cell in cells])
+    if k:
+        members, centres = cells or Cells.of(vectors)
+        sizes = np.array([len(cell) for cell in members])
 
-    def search(own: int) -> None:
-        closeness = centres @ centres[own]
-        closeness[own] = np.inf
-        order = np.argsort(-closeness)
-        enough = np.searchsorted(np.cumsum(sizes[order]), max(searched, k + 1)) + 1
-        candidates = np.concatenate([cells[cell] for cell in order[:enough]])
-        scores = vectors[cells[own]] @ vectors[candidates].T
-        _keep_best(scores, cells[own], candidates, found.rows, found.similarity)
+        def search(own: int) -> None:
+            closeness = centres @ centres[own]
+            closeness[own] = np.inf
+            order = np.argsort(-closeness)
+            enough = np.searchsorted(np.cumsum(sizes[order]), max(searched, k + 1)) + 1
+            candidates = np.concatenate([members[cell] for cell in order[:enough]])
+            queries = members[own][members[own] >= first]
+            scores = vectors[queries] @ vectors[candidates].T
+            _keep_best(scores, queries, candidates, found.rows, found.similarity)
 
-    with ThreadPoolExecutor(cpu_threads()) as pool:
-        list(pool.map(search, range(len(cells))))
-    return found
+        with ThreadPoolExecutor(cpu_threads()) as pool:
+            list(pool.map(search, (own for own, cell in enumerate(members) if cell[-1] >= first)))
+    return Neighbours(found.rows[first:], found.similarity[first:])
 
 
 def rerank(found: Neighbours, features: sparse.csr_array, weight: float) -> Neighbours:
@@ -151,10 +200,13 @@ def smooth(vectors: Vectors, graph: sparse.csr_array, steps: int) -> Vectors:
     Every row needs a link. Costs O(steps x links x dimensions).
     """
     walk = sparse.diags_array(1 / graph.sum(axis=1), format="csr") @ graph
-    result = vectors.copy()
     for _ in range(steps):
-        result = walk @ result
-    return unit_rows(result)
+        vectors = walk @ vectors
+    return unit_rows(vectors if steps else vectors.copy())
+
+
+def _blocks(vectors: NDArray[np.floating]) -> list[NDArray[np.floating]]:
+    return np.array_split(vectors, math.ceil(len(vectors) / SEARCHED))
 
 
 def _cells(vectors: Vectors, rows: Rows) -> Iterator[Rows]:

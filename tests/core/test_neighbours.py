@@ -5,6 +5,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from sayso_core import neighbours
 from sayso_core.features import term_matrix
 from sayso_core.neighbours import (
+    CELL_SIZE,
+    Cells,
     group_sums,
     nearest,
     neighbour_graph,
@@ -136,3 +138,15 @@ def test_group_sums_weigh_each_row():
     weights = np.array([1, 2, 3], np.float32)
 
     assert group_sums(values, np.array([1, 0, 1]), weights).tolist() == [[6, 8], [16, 20]]
+
+
+@pytest.mark.parametrize("added", [1, 40, 900])
+def test_rows_added_to_cells_find_their_neighbours_among_old_and_new(added):
+    random = np.random.default_rng(added)
+    vectors = unit_rows(random.normal(size=(600 + added, 8)).astype(np.float32))
+    vectors[700:] = unit_rows(vectors[0] + 0.2 * vectors[700:])  # more than one cell can hold
+    cells = Cells.of(vectors[:600]).extended(vectors, 600)
+    assert np.sort(np.concatenate(cells.rows)).tolist() == list(range(len(vectors)))
+    assert max(map(len, cells.rows)) <= CELL_SIZE
+    found = nearest(vectors, 5, cells=cells, first=600)
+    np.testing.assert_allclose(found.similarity, nearest(vectors, 5).similarity[600:], atol=1e-5)
