@@ -1,15 +1,15 @@
 """A role's log: one line an event, with its request's id, and never an utterance."""
 
+import json
 import logging
 import sys
 import threading
 import warnings
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
 from prometheus_client import Counter
-from pythonjsonlogger.core import RESERVED_ATTRS
-from pythonjsonlogger.json import JsonFormatter
 
 from sayso_core.errors import InvalidInputError
 from sayso_core.monitoring import request_id
@@ -17,7 +17,7 @@ from sayso_core.monitoring.tracebacks import describe, summary
 from sayso_core.settings import settings, variable
 
 LEVELS = ("info", "warning", "error")
-STANDARD_FIELDS = frozenset(RESERVED_ATTRS)
+STANDARD_FIELDS = frozenset([*vars(logging.makeLogRecord({})), "message", "asctime"])
 INTERNAL_ERRORS = Counter("sayso_internal_errors", "Errors that Sayso logged as its own fault.")
 
 log = logging.getLogger(__name__)
@@ -26,8 +26,8 @@ log = logging.getLogger(__name__)
 def configure_logging(role: str) -> None:
     """Send all that this process has to say to standard error, uncaught exceptions included."""
     handler = logging.StreamHandler()
-    formats = {"json": _Json, "text": _Text}
-    handler.setFormatter(formats[_choice("log_format", tuple(formats))](role))
+    forms = {"json": _as_json, "text": _as_text}
+    handler.setFormatter(_Formatter(role, forms[_choice("log_format", tuple(forms))]))
     handler.addFilter(_count_errors)
     level = getattr(logging, _choice("log_level", LEVELS).upper())
     handler.setLevel(level)
@@ -93,25 +93,22 @@ def _message(record: logging.LogRecord) -> str:
     return record.getMessage()
 
 
-class _Json(JsonFormatter):
-    def __init__(self, role: str) -> None:
+class _Formatter(logging.Formatter):
+    def __init__(self, role: str, form: Callable[[dict[str, Any]], str]) -> None:
         super().__init__()
-        self._role = role
+        self._role, self._form = role, form
 
     def format(self, record: logging.LogRecord) -> str:
-        return self.serialize_log_record(_event(record, self._role))
+        return self._form(_event(record, self._role))
 
 
-class _Text(logging.Formatter):
+def _as_json(event: dict[str, Any]) -> str:
+    return json.dumps(event, default=str)
+
+
+def _as_text(event: dict[str, Any]) -> str:
     """For a person: the message, its fields as `name=value`, and a traceback on its own lines."""
-
-    def __init__(self, role: str) -> None:
-        super().__init__()
-        self._role = role
-
-    def format(self, record: logging.LogRecord) -> str:
-        event = _event(record, self._role)
-        head = [event.pop(name) for name in ("time", "level", "role", "logger", "message")]
-        exception = event.pop("exception", None)
-        line = " ".join([*head, *(f"{name}={value}" for name, value in event.items())])
-        return f"{line}\n{exception}" if exception else line
+    head = [event.pop(name) for name in ("time", "level", "role", "logger", "message")]
+    exception = event.pop("exception", None)
+    line = " ".join([*head, *(f"{name}={value}" for name, value in event.items())])
+    return f"{line}\n{exception}" if exception else line
