@@ -4,7 +4,7 @@ import random
 import tempfile
 from pathlib import Path
 
-import httpx
+import httpx2 as httpx
 import numpy as np
 import psutil
 
