@@ -47,7 +47,7 @@ class Suggestions:
         The share is of the utterances that are labelled or open.
         """
         wanted = goal * (self.labelled + self.sizes[self.open].sum())
-        rows = self.open[self.types[self.open, 0] > 0]
+        rows: Rows = self.open[self.types[self.open, 0] > 0]
         before = self.labelled + np.cumsum(self.sizes[rows]) - self.sizes[rows]
         return rows[: np.count_nonzero(before < wanted)]
 
@@ -130,6 +130,8 @@ def _spread(
 
     A row of `types` and `masses` lists the strongest first. It never holds a type that it rejects.
     """
+    if not len(free):
+        return
     (starts, neighbours, weights), (first_no, noes) = graph, rejections
     gathered = np.zeros(types.max() + 1, np.float32)
     met = np.empty(len(gathered), np.int32)
