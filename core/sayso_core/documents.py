@@ -56,7 +56,8 @@ class Documents(Sequence[list[str]]):
     def __getitem__(self, index: slice) -> "Documents": ...
     def __getitem__(self, index: int | slice) -> "list[str] | Documents":
         if isinstance(index, slice):
-            return self.take(np.arange(*index.indices(len(self))))
+            rows = range(len(self))[index]
+            return self if rows == range(len(self)) else self.take(np.arange(len(self))[index])
         row = range(len(self))[index]
         return self._spelled(self.starts[row], self.starts[row + 1])
 

@@ -1,11 +1,11 @@
 """A costly value that threads share."""
 
+import logging
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from sayso_core.errors import SaysoError
+log = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
@@ -24,12 +24,24 @@ class Lazy(Generic[Value]):
                 self.value = self._make()
             return self.value
 
-    def start(self) -> None:
-        """Begin to make it in the background. A failure is left for the next caller to meet."""
 
-        def make() -> None:
-            with suppress(SaysoError):
-                self()
+_preparing = threading.Lock()
 
-        if self.value is None:
-            threading.Thread(target=make, name="lazy", daemon=True).start()
+
+def prepare(*values: Lazy[Any]) -> None:
+    """Make values in the background, in turn, unless the process is already preparing others.
+
+    A failure is left for the next caller to meet.
+    """
+
+    def make() -> None:
+        try:
+            for value in values:
+                value()
+        except Exception:
+            log.debug("Preparing failed.", exc_info=True)
+        finally:
+            _preparing.release()
+
+    if any(each.value is None for each in values) and _preparing.acquire(blocking=False):
+        threading.Thread(target=make, name="prepare", daemon=True).start()

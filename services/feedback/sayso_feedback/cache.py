@@ -15,7 +15,7 @@ from sayso_core.records.labels import live_types
 from sayso_core.records.reductions import current_reduction
 from sayso_core.taxonomy import EVERY_OTHER_TYPE
 from sayso_feedback.corpus import Corpus, estimated_bytes
-from sayso_feedback.label_state import LabelState, TypeLabels
+from sayso_feedback.label_state import NO_LABELS, LabelState, TypeLabels
 from sayso_feedback.traffic import Reach, reach_of_taxonomy
 
 
@@ -58,27 +58,38 @@ def _caught_up(db: Transaction, held: View | None) -> View:
     reduction = current_reduction(db)
     if held and held.labels.revision > revision:  # the database was restored from a backup
         held = None
-    earlier = held.corpus if held else None
-    if earlier and earlier.reduction != reduction:
-        held = None
-    if held and (held.labels.revision, held.labels.multi_label) == (revision, multi_label):
+    is_current = held and held.corpus.reduction == reduction
+    if (
+        held
+        and is_current
+        and (held.labels.revision, held.labels.multi_label) == (revision, multi_label)
+    ):
         return held
 
-    corpus = held.corpus if held else Corpus(db, reduction, earlier)
+    earlier = held.corpus if held else None
+    corpus = earlier if earlier and is_current else Corpus(db, reduction, earlier)
     types = live_types(db)
-    stale = _touched_since(db, held.labels.revision) if held else {*types, EVERY_OTHER_TYPE}
-    kept = (
-        {id_: held.labels.labels[id_] for id_ in held.labels.labels.keys() - stale} if held else {}
-    )
-    labels = LabelState(
-        corpus.family_of,
-        corpus.sizes,
-        revision,
-        multi_label,
-        types,
-        kept | _load_labels(db, corpus, stale),
-    )
+    every = {*types, EVERY_OTHER_TYPE}
+    if held and (is_current or corpus.extends_earlier):
+        by_type = _with_changes(db, corpus, held, every)
+    else:
+        by_type = _load_labels(db, corpus, every)
+    labels = LabelState(corpus.family_of, corpus.sizes, revision, multi_label, types, by_type)
     return View(corpus, labels, Lazy(lambda: reach_of_taxonomy(corpus.space, labels)))
+
+
+def _with_changes(
+    db: Transaction, corpus: Corpus, held: View, types: set[int]
+) -> dict[int, TypeLabels]:
+    """The held labels, with the types that have changed and the appended utterances read."""
+    stale = _touched_since(db, held.labels.revision)
+    labels = {id_: each for id_, each in held.labels.labels.items() if id_ not in stale}
+    if corpus is not held.corpus:
+        appended = _load_labels(db, corpus, types - stale, held.corpus.reduction.last_utterance_id)
+        for id_, more in appended.items():
+            pairs = zip(labels.get(id_, NO_LABELS), more, strict=True)
+            labels[id_] = TypeLabels._make(map(np.concatenate, pairs))
+    return labels | _load_labels(db, corpus, stale)
 
 
 def _touched_since(db: Transaction, revision: int) -> set[int]:
@@ -92,7 +103,9 @@ def _touched_since(db: Transaction, revision: int) -> set[int]:
     return {type_id for (type_id,) in rows}
 
 
-def _load_labels(db: Transaction, corpus: Corpus, types: Collection[int]) -> dict[int, TypeLabels]:
+def _load_labels(
+    db: Transaction, corpus: Corpus, types: Collection[int], after: int = 0
+) -> dict[int, TypeLabels]:
     """Labels of utterances that are not reduced yet come with the next reduction."""
     columns = integer_columns(
         db,
@@ -105,9 +118,11 @@ def _load_labels(db: Transaction, corpus: Corpus, types: Collection[int]) -> dic
         ],
         """
         labels WHERE project_id = %(project)s AND removed_in IS NULL
-            AND type_id = ANY(%(types)b::int[]) AND utterance_id <= %(last)s
+            AND type_id = ANY(%(types)b::int[])
+            AND utterance_id > %(after)s AND utterance_id <= %(last)s
         """,
         types=list(types),
+        after=after,
         last=corpus.reduction.last_utterance_id,
     )
     columns = columns[:, np.argsort(columns[0], kind="stable")]

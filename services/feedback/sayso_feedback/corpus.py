@@ -1,25 +1,27 @@
 """One reduction of a project, held in memory. Its costlier parts are built when first needed."""
 
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sayso_core.database import Scope, Transaction, transaction
+from sayso_core.documents import Documents
 from sayso_core.errors import ConflictError, InvalidInputError, NotFoundError
 from sayso_core.lazy import Lazy
 from sayso_core.models.reading import Reader
-from sayso_core.neighbours import Vectors
 from sayso_core.records.clusterings import clusters_of, find_clustering, stored_clustering
 from sayso_core.records.columns import integer_columns
 from sayso_core.records.reductions import Members, Reduction, load_families, load_members
-from sayso_core.records.vectors import load_vectors
+from sayso_core.records.vectors import load_halves
 from sayso_core.rpc import stubs
 from sayso_core.v1.clusterer_pb2 import GroupRequest
 from sayso_feedback.judgements import Rows
 from sayso_feedback.label_state import Mask
-from sayso_feedback.search import Query, SearchIndex
+from sayso_feedback.search import Halves, Query, SearchIndex
 from sayso_feedback.space import Space
 from sayso_feedback.traffic import Group
 
@@ -33,8 +35,21 @@ class Content(NamedTuple):
     """What the families say, as parallel columns."""
 
     texts: list[str]
-    terms: list[list[str]]
-    vectors: Vectors
+    terms: Documents
+    vectors: Halves
+
+
+class _Spaces:
+    """Builds the spaces of one growing reduction, one at a time, and each from the last."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._last: Space | None = None
+
+    def build(self, content: Content, sizes: NDArray[np.intp], imports: list[int]) -> Space:
+        with self._lock:
+            self._last = Space(content.vectors, content.terms, sizes, imports, self._last)
+            return self._last
 
 
 class Corpus:
@@ -46,8 +61,11 @@ class Corpus:
         self.family_ids, self.family_of, self.sizes = np.unique(
             self.members.family_ids, return_inverse=True, return_counts=True
         )
+        self.extends_earlier = earlier is not None
+        self._spaces: _Spaces = earlier._spaces if earlier else _Spaces()
+        imports = self._families_by_import(db)
         self.content = Lazy(self._load_all_content)
-        self.space = Lazy(lambda: Space(self.content().vectors, self.content().terms, self.sizes))
+        self.space = Lazy(lambda: self._spaces.build(self.content(), self.sizes, imports))
         self.texts = Lazy(self._load_all_texts)
         self.index = Lazy(lambda: self._indexed(SearchIndex.empty(), self.texts()))
         if earlier:
@@ -132,12 +150,22 @@ class Corpus:
     def _group(self, cluster: int | None, name: str, small_talk: bool, ids: Sequence[int]) -> Group:
         return Group(cluster, name, small_talk, np.searchsorted(self.family_ids, list(ids)))
 
+    def _families_by_import(self, db: Transaction) -> list[int]:
+        """How many there were after each import, since they are numbered as they first appear."""
+        sizes = db.execute("SELECT rows FROM imports WHERE project_id = %(project)s ORDER BY id")
+        ends = np.cumsum([rows for (rows,) in sizes], dtype=np.intp)
+        ends = ends[(ends > 0) & (ends <= len(self.family_of))]
+        counts: list[int] = (np.maximum.accumulate(self.family_of)[ends - 1] + 1).tolist()
+        return counts
+
     def _take_over(self, db: Transaction, earlier: "Corpus") -> None:
-        """Extend the parts that it has built, but for the space, which rests on the whole."""
+        """Extend the parts that it has read."""
         if held := earlier.content.value:
             new = self._load_content(db, len(held.texts))
             vectors = np.vstack([held.vectors, new.vectors]) if new.texts else held.vectors
-            self.content.value = Content(held.texts + new.texts, held.terms + new.terms, vectors)
+            self.content.value = Content(
+                held.texts + new.texts, held.terms.extended(new.terms), vectors
+            )
         if held and (texts := earlier.texts.value) and (index := earlier.index.value):
             added = self._load_texts(db, earlier.reduction.last_utterance_id)
             self.texts.value, self.index.value = texts + added, self._indexed(index, added)
@@ -155,8 +183,8 @@ class Corpus:
         held = slice(len(ids))  # more may have been appended since
         if not np.array_equal(families.ids[held], ids):
             raise ConflictError(CHANGED)
-        vectors = load_vectors(db, self.reduction.encoder, families.vector_keys[held])
-        return Content(families.texts[held], list(families.terms[held]), vectors)
+        vectors = load_halves(db, self.reduction.encoder, families.vector_keys[held])
+        return Content(families.texts[held], Documents.of(families.terms)[held], vectors)
 
     def _load_all_texts(self) -> list[str]:
         with transaction(self.scope) as db:

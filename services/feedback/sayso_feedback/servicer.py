@@ -6,6 +6,7 @@ from typing import cast
 import grpc
 import numpy as np
 
+from sayso_core.lazy import prepare
 from sayso_core.records.labels import require_type
 from sayso_core.rpc.server import scope_of
 from sayso_core.v1 import feedback_pb2 as messages
@@ -16,7 +17,7 @@ from sayso_feedback.coverage import estimate_unfound
 from sayso_feedback.judgements import Judgements, Rows
 from sayso_feedback.label_state import Mask
 from sayso_feedback.learner import fit
-from sayso_feedback.search import Found
+from sayso_feedback.search import Found, cosines
 from sayso_feedback.space import FeatureSet
 from sayso_feedback.strategies import Strategy, choose, lowest
 from sayso_feedback.suggestions import Pick, suggest
@@ -36,10 +37,13 @@ class Feedback(FeedbackServicer):
         rows = lowest(listed, -found.scores, request.skip + request.limit)[request.skip :]
         matches = view.labels.by_family(found.matches)
         reply = messages.SearchReply(families=(matches > 0).sum(), utterances=matches.sum())
+        matching = np.flatnonzero(found.matches)
+        first_match = np.full(len(matches), len(found.matches))
+        np.minimum.at(first_match, corpus.family_of[matching], matching)
         for row, types in zip(rows.tolist(), view.labels.types_of(rows), strict=True):
             text, count = corpus.content().texts[row], corpus.sizes[row]
             if 0 < matches[row] < count:  # the representative may not be one that matched
-                text = corpus.texts()[np.argmax(found.matches & (corpus.family_of == row))]
+                text = corpus.texts()[first_match[row]]
             reply.items.add(
                 family=corpus.family_ids[row],
                 text=text,
@@ -47,6 +51,7 @@ class Feedback(FeedbackServicer):
                 matches=matches[row],
                 types=types,
             )
+        prepare(corpus.space)  # a type usually grows from what is found
         return reply
 
     def Match(self, request: messages.SearchRequest, _: object) -> messages.MatchReply:
@@ -83,6 +88,7 @@ class Feedback(FeedbackServicer):
         view = self._cache.view(scope_of(request))
         reach = view.reach()
         traffic = divide_traffic(view.labels, reach, view.corpus.groups())
+        prepare(view.corpus.index, view.corpus.space)  # the Overview is where a visit starts
         next_types = [
             messages.UncoveredGroup(
                 name=group.name,
@@ -138,7 +144,7 @@ class Feedback(FeedbackServicer):
     ) -> messages.ClusterLabelsReply:
         view = self._cache.view(scope_of(request.scope))
         groups = view.labels.by_group(view.corpus.cluster_of(request.clustering))
-        view.corpus.content.start()  # a search or a new type usually follows
+        prepare(view.corpus.index, view.corpus.space)  # a search or a new type usually follows
         return messages.ClusterLabelsReply(
             items=[
                 messages.ClusterLabels(cluster=cluster, labelled=labelled, type=type_id)
@@ -222,7 +228,7 @@ def _like_its_name(view: View, type_id: int, judgements: Judgements, limit: int)
         return unjudged
     query = view.corpus.query(f"{state.name.replace('_', ' ')}. {state.description}", "meaning")
     assert query.vector is not None, "a name is never blank"
-    return lowest(unjudged, -(vectors @ query.vector), limit)
+    return lowest(unjudged, -cosines(vectors, query.vector), limit)
 
 
 def _candidates(view: View, rows: Rows) -> list[messages.Candidate]:
