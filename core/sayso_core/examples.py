@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Generic, Literal, Protocol, Self, TypeVar
 
 import numpy as np
@@ -246,5 +247,5 @@ def _numbered(values: NDArray[np.integer]) -> Rows:
 
 def _indicator(columns: Sequence[Collection[int]], width: int) -> sparse.csr_array:
     rows = np.repeat(np.arange(len(columns)), [len(row) for row in columns])
-    flat = np.array([column for row in columns for column in row], np.intp)
+    flat = np.fromiter(chain.from_iterable(columns), np.intp, len(rows))
     return sparse.csr_array((np.ones(len(flat), bool), (rows, flat)), shape=(len(columns), width))

@@ -20,7 +20,7 @@ from sayso_core.examples import (
     no_progress,
 )
 from sayso_core.models import thresholds
-from sayso_metric import boostexter, expert, hybrid, regions, ridge, routing, type_names
+from sayso_metric import boostexter, expert, hybrid, regions, ridge, routing, surplus, type_names
 from sayso_metric.classifiers import LOADERS, TRAINERS
 from sayso_metric.diagnosis import diagnose
 from sayso_metric.nlu_metric import evaluate, evaluate_held_out
@@ -276,6 +276,17 @@ def test_a_large_set_is_fitted_in_bounded_regions(copies, monkeypatch):
     together = trained.model.scores(asked)
     assert evaluate(Labels.from_lists(20, each(20, 25)), together).accuracy > 0.97
     assert_same(trained.model.scores(asked.take(np.array([77]))), together.take(np.array([77])))
+
+
+def test_a_huge_family_is_learned_from_in_part_and_tested_in_full(monkeypatch):
+    monkeypatch.setattr(surplus, "MOST_CLONES", 5)
+    examples = examples_of(each(3, 30) + [[0]] * 100 + [[2]] * 2)
+    groups, counts = np.arange(192).clip(max=90), np.where(np.arange(192) == 150, 9, 1)
+    examples = replace(examples, groups=groups, counts=counts)
+    trained = hybrid.train(examples)
+    [learned] = trained.model.panel.experts
+    assert sorted(learned.rows) == [*range(94), 150, 190, 191]
+    assert evaluate_held_out(examples, trained.held_out).correct == counts.sum()
 
 
 def test_probabilities_follow_the_share_of_right_answers():

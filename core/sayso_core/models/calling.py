@@ -50,7 +50,10 @@ def predict(
                 vectors=b"" if vectors is None else vectors[start:end].astype(WIRE_TYPE).tobytes(),
             )
 
-    call = service_of(settings).Predict
+    def call(request: PredictRequest) -> PredictReply:
+        reply: PredictReply = service_of(settings).Predict(request)
+        return reply
+
     if len(texts) <= TEXTS_A_CALL:
         yield from map(call, requests())
         return

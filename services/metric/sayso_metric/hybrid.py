@@ -28,6 +28,7 @@ from sayso_metric import regions, saving
 from sayso_metric.calibration import Calibration, Prior, fit_sigmoids, fit_softmax
 from sayso_metric.expert import DOUBT_FLOOR, Expert, fit_expert
 from sayso_metric.similarity import Meanings
+from sayso_metric.surplus import stand_ins
 from sayso_metric.type_names import with_names
 
 FORMAT = "hybrid/2"
@@ -148,7 +149,9 @@ def _fit(
     utterances = len(examples)
     if names is not None:
         examples = with_names(examples, names)
-    centres, parts = regions.divide(examples.inputs.vectors)
+    stand_in = stand_ins(examples)
+    is_learned = stand_in == np.arange(len(examples))
+    centres, parts = regions.divide(examples.inputs.vectors, np.flatnonzero(is_learned))
     raw = np.zeros((len(examples), examples.labels.types), np.float32)
     closeness = np.zeros(len(examples), np.float32)
     experts: list[Expert] = []
@@ -164,6 +167,8 @@ def _fit(
         raw[expert.rows[core, None], expert.types] = held_out.scores[core]
         closeness[expert.rows[core]] = held_out.closeness[core]
         experts.append(expert)
+    for held in (raw, closeness):
+        held[~is_learned] = held[stand_in[~is_learned]]
     return (
         Panel(centres, tuple(experts), examples.labels.types),
         raw[:utterances],

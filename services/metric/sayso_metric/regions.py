@@ -26,8 +26,16 @@ class Region(NamedTuple):
     core: Rows  # those of them that it answers for
 
 
-def divide(vectors: Floats) -> tuple[Meanings, list[Region]]:
-    """The regions and their centres. Every row is in one core; no region exceeds EXACT_ROWS."""
+def divide(vectors: Floats, rows: Rows) -> tuple[Meanings, list[Region]]:
+    """Regions of some rows, and their centres. Each row is in one core.
+
+    No region exceeds EXACT_ROWS.
+    """
+    centres, parts = _divide(vectors if len(rows) == len(vectors) else vectors[rows])
+    return centres, [Region(rows[part.rows], rows[part.core]) for part in parts]
+
+
+def _divide(vectors: Floats) -> tuple[Meanings, list[Region]]:
     everything = np.arange(len(vectors))
     if len(vectors) <= EXACT_ROWS:
         return Meanings.of(vectors[:1]), [Region(everything, everything)]
