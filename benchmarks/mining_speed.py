@@ -1,4 +1,4 @@
-"""`sayso mine` beside BERTopic, and its time and memory on 100,000 rows."""
+"""`sayso mine` beside BERTopic, on BANKING77 and on 100,000 rows."""
 
 import statistics
 import subprocess
@@ -17,6 +17,7 @@ from sayso_clusterer.purity import purity
 
 RUNS = 3
 LARGE_ROWS = 100_000
+WARMING_ROWS = 5000  # UMAP takes other code for fewer than 4,096
 
 
 def run(data: Path) -> dict[str, float]:
@@ -32,9 +33,9 @@ def _beside_bertopic(file: Path) -> dict[str, float]:
         warm = statistics.median(mining_seconds(file) for _ in range(RUNS))
 
     # The first fit compiles UMAP's kernels, so the second is the peer at its best.
-    _, fit = run_peer("bertopic_fit.py", file, 2)
+    _, fit = run_peer("bertopic_fit.py", file, file)
     start = time.perf_counter()
-    run_peer("bertopic_fit.py", file, 1)
+    run_peer("bertopic_fit.py", file)
     peer_cold = time.perf_counter() - start
     labels = [row.label for row in corpora.read(file)]
     return {
@@ -50,12 +51,24 @@ def _beside_bertopic(file: Path) -> dict[str, float]:
 
 
 def _large(corpus: Path) -> dict[str, float]:
+    """BERTopic is fitted once, after a fit on a few of the rows has compiled its kernels."""
     rows = [[row.text] for row in corpora.read(corpus, LARGE_ROWS)]
-    with corpora.csv_file(["text"], rows) as file, local_stack() as stack:
-        seconds = mining_seconds(file)
-        processes = psutil.Process(stack.supervisor).children(recursive=True)
-        peak = max(map(peak_megabytes, processes))
-    return {"100,000 rows: seconds": seconds, "100,000 rows: largest process's peak, MB": peak}
+    with (
+        corpora.csv_file(["text"], rows) as file,
+        corpora.csv_file(["text"], rows[:WARMING_ROWS]) as few,
+    ):
+        with local_stack() as stack:
+            mining_seconds(few)
+            seconds = mining_seconds(file)
+            processes = psutil.Process(stack.supervisor).children(recursive=True)
+            peak = max(map(peak_megabytes, processes))
+        _, fit = run_peer("bertopic_fit.py", few, file)
+    return {
+        "100,000 rows: sayso mine, seconds": seconds,
+        "100,000 rows: BERTopic's second fit in one process, seconds": fit["seconds"],
+        "100,000 rows: ratio": fit["seconds"] / seconds,
+        "100,000 rows: Sayso's largest process's peak, MB": peak,
+    }
 
 
 def mining_seconds(file: Path, *options: str) -> float:

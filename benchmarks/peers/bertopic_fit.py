@@ -1,4 +1,4 @@
-"""BERTopic with its defaults, on Sayso's encoder: `python bertopic_fit.py FILE FITS`.
+"""BERTopic with its defaults, on Sayso's encoder: `python bertopic_fit.py FILE...`.
 
 Prints the seconds and the topics of each fit, as JSON. It imports nothing of Sayso, so that it
 can run in an environment of its own.
@@ -13,11 +13,11 @@ from pathlib import Path
 from bertopic import BERTopic
 from sentence_transformers import SentenceTransformer
 
-with Path(sys.argv[1]).open(encoding="utf-8", newline="") as file:
-    texts = [row["text"] for row in csv.DictReader(file)]
 encoder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
 fits = []
-for _ in range(int(sys.argv[2])):
+for name in sys.argv[1:]:
+    with Path(name).open(encoding="utf-8", newline="") as file:
+        texts = [row["text"] for row in csv.DictReader(file)]
     start = time.perf_counter()
     topics, _ = BERTopic(embedding_model=encoder).fit_transform(texts)
     fits.append({"seconds": time.perf_counter() - start, "topics": [int(t) for t in topics]})
