@@ -34,6 +34,8 @@ TASK_MODULES = (
 # The encoder retakes the GIL some fifty times a batch. At Python's default of 5 ms, one busy
 # thread beside it made it fourteen times slower.
 SWITCH_SECONDS = 0.0002
+# At Python's default of 700, collecting takes half the time of a loop that fills large tables.
+YOUNG_OBJECTS = 10_000
 # Where roles share cores, someone is waiting for a request, and a job can take what is left.
 WORKER_NICENESS = 10
 # Callers may take a second to reconnect to a replica that has just come back. Until they have, the
@@ -152,4 +154,5 @@ def _serve_worker(probes: "Probes") -> None:
 def _begin_collecting() -> None:
     """All but what start-up made: a full collection over every import would stall requests."""
     gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
     gc.enable()
