@@ -30,6 +30,7 @@ def predict(
     *,
     explain: bool = False,
     scores: bool = False,
+    brief: bool = False,
     vectors: Floats | None = None,
 ) -> Iterator[PredictReply]:
     """A reply for each batch of the texts. With no texts, one call loads the model.
@@ -47,6 +48,7 @@ def predict(
                 texts=batch,
                 explain=explain,
                 scores=scores,
+                brief=brief,
                 vectors=b"" if vectors is None else vectors[start:end].astype(WIRE_TYPE).tobytes(),
             )
 

@@ -33,6 +33,7 @@ class Answers(NamedTuple):
     predictions: list[Prediction]
     best: list[int]  # the column of each one's best type
     row_keys: NDArray[np.int32] | None  # the training rows' utterances, if examples are wanted
+    brief: bool  # of a tree's path, only the yeses are wanted
 
 
 class Learner(Protocol[Kind]):

@@ -66,8 +66,10 @@ class Models(Generic[Kind]):
             data = scores.probabilities.astype(WIRE_TYPE).tobytes()
             return PredictReply(predictions=predictions, scores=data)
         best = ranked[:, 0].tolist()
-        answers = Answers(read, predictions, best, served.keys if request.explain else None)
-        self._learner.explain(served.model, answers)
+        row_keys = served.keys if request.explain else None
+        self._learner.explain(
+            served.model, Answers(read, predictions, best, row_keys, request.brief)
+        )
         for prediction, masked, sent in zip(predictions, texts, request.texts, strict=True):
             if masked != sent:
                 _place_matches(prediction, masked, sent)

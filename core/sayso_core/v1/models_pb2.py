@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from sayso_core.v1 import common_pb2 as sayso__core_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1asayso_core/v1/models.proto\x12\x08sayso.v1\x1a\x1asayso_core/v1/common.proto\"_\n\x0cTrainRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x10\n\x08settings\x18\x02 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x03 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x04 \x03(\x03\"\x82\x01\n\x0ePredictRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\r\n\x05texts\x18\x03 \x03(\t\x12\x0f\n\x07\x65xplain\x18\x04 \x01(\x08\x12\x0e\n\x06scores\x18\x05 \x01(\x08\x12\x0f\n\x07vectors\x18\x06 \x01(\x0c\":\n\x06\x43hoice\x12\x0c\n\x04type\x18\x01 \x01(\x05\x12\r\n\x05label\x18\x02 \x01(\t\x12\x13\n\x0bprobability\x18\x03 \x01(\x02\"2\n\tNeighbour\x12\x11\n\tutterance\x18\x01 \x01(\x05\x12\x12\n\nsimilarity\x18\x02 \x01(\x02\"0\n\x04Span\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\"(\n\x04Step\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\x08\"\xe3\x01\n\nPrediction\x12!\n\x07\x63hoices\x18\x01 \x03(\x0b\x32\x10.sayso.v1.Choice\x12\x10\n\x08\x61pplying\x18\x02 \x01(\x05\x12\x14\n\x0cout_of_scope\x18\x03 \x01(\x08\x12\x12\n\nconfidence\x18\x04 \x01(\x02\x12\'\n\nneighbours\x18\x05 \x03(\x0b\x32\x13.sayso.v1.Neighbour\x12\x1c\n\x04path\x18\x06 \x03(\x0b\x32\x0e.sayso.v1.Step\x12\x1f\n\x07matched\x18\x07 \x03(\x0b\x32\x0e.sayso.v1.Span\x12\x0e\n\x06parsed\x18\x08 \x01(\t\"I\n\x0cPredictReply\x12)\n\x0bpredictions\x18\x01 \x03(\x0b\x32\x14.sayso.v1.Prediction\x12\x0e\n\x06scores\x18\x02 \x01(\x0c\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1asayso_core/v1/models.proto\x12\x08sayso.v1\x1a\x1asayso_core/v1/common.proto\"_\n\x0cTrainRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x10\n\x08settings\x18\x02 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x03 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x04 \x03(\x03\"\x91\x01\n\x0ePredictRequest\x12\x1e\n\x05scope\x18\x01 \x01(\x0b\x32\x0f.sayso.v1.Scope\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\r\n\x05texts\x18\x03 \x03(\t\x12\x0f\n\x07\x65xplain\x18\x04 \x01(\x08\x12\x0e\n\x06scores\x18\x05 \x01(\x08\x12\x0f\n\x07vectors\x18\x06 \x01(\x0c\x12\r\n\x05\x62rief\x18\x07 \x01(\x08\":\n\x06\x43hoice\x12\x0c\n\x04type\x18\x01 \x01(\x05\x12\r\n\x05label\x18\x02 \x01(\t\x12\x13\n\x0bprobability\x18\x03 \x01(\x02\"2\n\tNeighbour\x12\x11\n\tutterance\x18\x01 \x01(\x05\x12\x12\n\nsimilarity\x18\x02 \x01(\x02\"0\n\x04Span\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\"(\n\x04Step\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\x08\"\xe3\x01\n\nPrediction\x12!\n\x07\x63hoices\x18\x01 \x03(\x0b\x32\x10.sayso.v1.Choice\x12\x10\n\x08\x61pplying\x18\x02 \x01(\x05\x12\x14\n\x0cout_of_scope\x18\x03 \x01(\x08\x12\x12\n\nconfidence\x18\x04 \x01(\x02\x12\'\n\nneighbours\x18\x05 \x03(\x0b\x32\x13.sayso.v1.Neighbour\x12\x1c\n\x04path\x18\x06 \x03(\x0b\x32\x0e.sayso.v1.Step\x12\x1f\n\x07matched\x18\x07 \x03(\x0b\x32\x0e.sayso.v1.Span\x12\x0e\n\x06parsed\x18\x08 \x01(\t\"I\n\x0cPredictReply\x12)\n\x0bpredictions\x18\x01 \x03(\x0b\x32\x14.sayso.v1.Prediction\x12\x0e\n\x06scores\x18\x02 \x01(\x0c\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,17 +35,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TRAINREQUEST']._serialized_start=68
   _globals['_TRAINREQUEST']._serialized_end=163
   _globals['_PREDICTREQUEST']._serialized_start=166
-  _globals['_PREDICTREQUEST']._serialized_end=296
-  _globals['_CHOICE']._serialized_start=298
-  _globals['_CHOICE']._serialized_end=356
-  _globals['_NEIGHBOUR']._serialized_start=358
-  _globals['_NEIGHBOUR']._serialized_end=408
-  _globals['_SPAN']._serialized_start=410
-  _globals['_SPAN']._serialized_end=458
-  _globals['_STEP']._serialized_start=460
-  _globals['_STEP']._serialized_end=500
-  _globals['_PREDICTION']._serialized_start=503
-  _globals['_PREDICTION']._serialized_end=730
-  _globals['_PREDICTREPLY']._serialized_start=732
-  _globals['_PREDICTREPLY']._serialized_end=805
+  _globals['_PREDICTREQUEST']._serialized_end=311
+  _globals['_CHOICE']._serialized_start=313
+  _globals['_CHOICE']._serialized_end=371
+  _globals['_NEIGHBOUR']._serialized_start=373
+  _globals['_NEIGHBOUR']._serialized_end=423
+  _globals['_SPAN']._serialized_start=425
+  _globals['_SPAN']._serialized_end=473
+  _globals['_STEP']._serialized_start=475
+  _globals['_STEP']._serialized_end=515
+  _globals['_PREDICTION']._serialized_start=518
+  _globals['_PREDICTION']._serialized_end=745
+  _globals['_PREDICTREPLY']._serialized_start=747
+  _globals['_PREDICTREPLY']._serialized_end=820
 # @@protoc_insertion_point(module_scope)

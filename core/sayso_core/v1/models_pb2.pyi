@@ -62,6 +62,7 @@ class PredictRequest(_message.Message):
     EXPLAIN_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
     VECTORS_FIELD_NUMBER: _builtins.int
+    BRIEF_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     explain: _builtins.bool
     """Also give the nearest labelled examples."""
@@ -71,6 +72,8 @@ class PredictRequest(_message.Message):
     """The texts' vectors under the version's rules and encoder, if the caller has them:
     little-endian float32, a row for each text.
     """
+    brief: _builtins.bool
+    """Of a tree's path, give only the yeses: its noes can run to hundreds."""
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
@@ -86,10 +89,11 @@ class PredictRequest(_message.Message):
         explain: _builtins.bool = ...,
         scores: _builtins.bool = ...,
         vectors: _builtins.bytes = ...,
+        brief: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["explain", b"explain", "scope", b"scope", "scores", b"scores", "texts", b"texts", "vectors", b"vectors", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "explain", b"explain", "scope", b"scope", "scores", b"scores", "texts", b"texts", "vectors", b"vectors", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -81,7 +81,7 @@ def judged_turns(
                 answers.clear()
             texts = sorted({turn.text for turn in turns if turn.is_open} - answers.keys())
             if predictor and texts:
-                answers.update(zip(texts, predictor.predict(texts), strict=True))
+                answers.update(zip(texts, predictor.predict(texts, brief=True), strict=True))
             for turn in turns:
                 yield turn, _verdict(turn, answers.get(turn.text), successors)
 

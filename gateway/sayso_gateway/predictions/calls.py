@@ -49,8 +49,13 @@ class Predictor:
                 raise no_such_version(db, version)
         return cls(scope, found.version, found.settings)
 
-    def predict(self, texts: Sequence[str], *, explain: bool = False) -> list[Prediction]:
-        replies = calling.predict(self.scope, self.version, self.settings, texts, explain=explain)
+    def predict(
+        self, texts: Sequence[str], *, explain: bool = False, brief: bool = False
+    ) -> list[Prediction]:
+        """`brief` leaves the noes out of a tree's path."""
+        replies = calling.predict(
+            self.scope, self.version, self.settings, texts, explain=explain, brief=brief
+        )
         answers = [answer for reply in replies for answer in reply.predictions]
         declined = sum(answer.out_of_scope for answer in answers)
         OUT_OF_SCOPE.inc(declined)

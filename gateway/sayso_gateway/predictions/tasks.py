@@ -57,7 +57,7 @@ def _write(job: Attempt, predictor: Predictor, reading: Reading, output: IO[byte
         job.report("Predicting", counts["rows"])
         usable = [row.text for row in batch if len(row.text) <= MAX_TEXT_LENGTH]
         texts = list(dict.fromkeys(usable))
-        answers = dict(zip(texts, predictor.predict(texts), strict=True))
+        answers = dict(zip(texts, predictor.predict(texts, brief=True), strict=True))
         cells = {
             text: _cells(answer, predictor.version) + (_reasons(answer) if has_trees else [])
             for text, answer in answers.items()
@@ -106,10 +106,9 @@ def _cells(answer: Prediction, version: int) -> list[object]:
 
 
 def _reasons(answer: Prediction) -> list[object]:
-    """Only the yeses of the path, since its noes can run to hundreds."""
     return [
         as_text(" ".join(words.text for words in answer.matched)),
-        as_text("; ".join(step.question for step in answer.path if step.answer)),
+        as_text("; ".join(step.question for step in answer.path)),
     ]
 
 

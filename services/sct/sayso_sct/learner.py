@@ -70,7 +70,8 @@ class TreeLearner:
                 explanation = model.intents.explain(sentence, column)
                 prediction.parsed = " ".join(sentence.symbols)
                 for step in explanation.path:
-                    prediction.path.add(question=step.question, answer=step.answer)
+                    if step.answer or not answers.brief:
+                        prediction.path.add(question=step.question, answer=step.answer)
                 for words in explanation.matched:
                     prediction.matched.add(text=words.text, start=words.start, end=words.end)
 
