@@ -65,23 +65,34 @@ def templates(count):
     return [["name", f"person{i}"] for i in range(count)]
 
 
-@settings(max_examples=200, deadline=None, derandomize=True)
+@settings(max_examples=300, deadline=None, derandomize=True)
 @given(
     st.lists(st.lists(st.sampled_from("abcdefgh"), max_size=6), max_size=50),
     st.integers(1, 3),
     st.sampled_from(WEIGHTINGS),
     st.sampled_from([1, module.SHARDS]),
+    st.sampled_from([0, module.LONG_ROW]),
 )
-def test_each_merge_joins_a_nearest_pair(documents, ngrams, weighting, shards):
+def test_each_merge_joins_a_nearest_pair(documents, ngrams, weighting, shards, long_row):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "SHARDS", shards)  # One shard often runs out of room for its pairs.
+        patch.setattr(module, "LONG_ROW", long_row)
         check(documents, ngrams, weighting)
 
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 @pytest.mark.parametrize(("longest", "ngrams"), [(8, 1), (8, 3), (150, 1)])
-def test_no_pair_is_lost_when_terms_outnumber_the_signature_bits(longest, ngrams, weighting):
+def test_no_pair_is_lost_when_terms_outnumber_the_signature_bits(
+    longest, ngrams, weighting, monkeypatch
+):
+    monkeypatch.setattr(module, "MAX_MATRIX_ROWS", 0)
     check(zipf_documents(400, longest), ngrams, weighting)
+
+
+@pytest.mark.parametrize("weighting", WEIGHTINGS)
+def test_long_rows_are_merged_exactly_without_the_stages(weighting, monkeypatch):
+    monkeypatch.delattr(module, "_merge_in_stages")
+    check([*zipf_documents(200, 150), ["alone"], []], weighting=weighting)
 
 
 @pytest.mark.parametrize("weighting", WEIGHTINGS)

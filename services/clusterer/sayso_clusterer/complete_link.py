@@ -4,6 +4,9 @@ The tree is built in stages of rising distance. A stage finds every pair of clus
 limit and merges them, nearest first. Two clusters are at least as far apart as any two of their
 rows, so the search needs only one row of each, its head. Early stages have many clusters but can
 rule out almost every pair unseen; by the time that they cannot, few clusters are left.
+
+Long texts all resemble each other, so nothing can be ruled out. A small corpus of them is
+clustered on its whole matrix of distances instead.
 """
 
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -12,6 +15,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.cluster.hierarchy import linkage
 
 from sayso_clusterer.complete_link_index import Postings, Rows, exact_rows, postings_of, take
 from sayso_clusterer.complete_link_kernels import (
@@ -19,6 +23,7 @@ from sayso_clusterer.complete_link_kernels import (
     END,
     UNRELATED,
     Forest,
+    Pairs,
     merge_pairs,
     scan,
 )
@@ -32,6 +37,10 @@ STAGES = (0.25, 0.45, 0.6, 0.7, 0.78, 0.84, 0.9, 1.0)
 SHARDS = 8
 # A shard holds at most this many pairs for each row, which keeps memory linear.
 PAIRS_A_ROW = 2
+# The mean terms in a row. On 5,000 rows the stages were the faster at 24, and the matrix at 45.
+LONG_ROW = 32
+MAX_MATRIX_ROWS = 10_000  # 400 MB, and as much again for SciPy's copy
+BLOCK_ROWS = 64
 
 
 def complete_link(features: sparse.csr_array) -> Tree:
@@ -39,11 +48,41 @@ def complete_link(features: sparse.csr_array) -> Tree:
 
     Heights are rounded to six decimals, so a distance of exactly 0.6 is 0.6. A row without terms
     is never merged. Ties break the same way on every run. Memory is linear in the size of
-    `features`; time is quadratic at worst, when many rows all resemble each other.
+    `features`, but for a matrix of bounded size. Time is quadratic at worst, when many rows all
+    resemble each other.
     """
     leaves, duplicates = _distinct_rows(features)
     rows = exact_rows(features[leaves])
-    count = len(leaves)
+    wants_matrix = 1 < len(leaves) <= MAX_MATRIX_ROWS and len(rows.terms) > LONG_ROW * len(leaves)
+    merges = _merge_on_matrix(rows) if wants_matrix else _merge_in_stages(rows)
+    return Tree(
+        leaf_of=np.arange(features.shape[0], dtype=np.int32),
+        merges=np.vstack([duplicates, leaves[merges[:, :DISTANCE]]]).astype(np.int32),
+        heights=np.concatenate([np.zeros(len(duplicates)), merges[:, DISTANCE] / UNRELATED]),
+    )
+
+
+def _merge_on_matrix(rows: Rows) -> Pairs:
+    count = len(rows.starts) - 1
+    vectors = sparse.csr_array((rows.weights, rows.terms, rows.starts), (count, rows.vocabulary))
+    distances, filled = np.empty(count * (count - 1) // 2), 0
+    for start in range(0, count, BLOCK_ROWS):
+        cosines = vectors[start:] @ vectors[start : start + BLOCK_ROWS].T.toarray(order="C")
+        for offset, column in enumerate(np.floor((1 - cosines) * UNRELATED + 0.5).T):
+            later = column[offset + 1 :]
+            distances[filled : filled + len(later)] = later
+            filled += len(later)
+    merges = linkage(distances, "complete")[:, :3].astype(np.int32)
+    heads = np.arange(2 * count - 1)  # SciPy numbers the merged clusters on from the rows
+    for step, merge in enumerate(merges):
+        merge[:DISTANCE] = np.sort(heads[merge[:DISTANCE]])
+        heads[count + step] = merge[0]
+    related: Pairs = merges[merges[:, DISTANCE] < UNRELATED]
+    return related
+
+
+def _merge_in_stages(rows: Rows) -> Pairs:
+    count = len(rows.starts) - 1
     forest = Forest(
         following=np.full(count, END, np.int32),
         last=np.arange(count, dtype=np.int32),
@@ -59,12 +98,7 @@ def complete_link(features: sparse.csr_array) -> Tree:
                 postings = take(postings, np.flatnonzero(forest.last[postings.row] != END))
                 reached = _merge_towards(limit, rows, postings, forest, pool)
 
-    merges = forest.merges[: forest.merged[0]]
-    return Tree(
-        leaf_of=np.arange(features.shape[0], dtype=np.int32),
-        merges=np.vstack([duplicates, leaves[merges[:, :DISTANCE]]]).astype(np.int32),
-        heights=np.concatenate([np.zeros(len(duplicates)), merges[:, DISTANCE] / UNRELATED]),
-    )
+    return forest.merges[: forest.merged[0]]
 
 
 def _distinct_rows(features: sparse.csr_array) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
