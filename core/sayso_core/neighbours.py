@@ -86,13 +86,19 @@ class Axes(NamedTuple):
 
     @classmethod
     @serial_blas()
-    def of(cls, vectors: NDArray[np.floating], dimensions: int) -> "Axes":
+    def of(
+        cls, vectors: NDArray[np.floating], dimensions: int, transform: Vectors | None = None
+    ) -> "Axes":
+        """With a square `transform`, components are those of `vectors @ transform`."""
         mean = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
         scatter = np.zeros((len(mean), len(mean)))
         for block in _blocks(vectors):
             centred = block - mean
             scatter += centred.T @ centred
-        return cls(mean, np.linalg.eigh(scatter).eigenvectors[:, -dimensions:].astype(np.float32))
+        if transform is not None:
+            scatter = transform.T @ scatter @ transform
+        directions = np.linalg.eigh(scatter).eigenvectors[:, -dimensions:].astype(np.float32)
+        return cls(mean, directions if transform is None else transform @ directions)
 
     @serial_blas()
     def components(self, vectors: NDArray[np.floating]) -> Vectors:

@@ -79,6 +79,16 @@ def test_words_separate_what_the_vectors_do_not():
     assert agreement(mine(vectors, terms=terms, clusters=2), types) == 1
 
 
+def test_a_word_of_one_intent_claims_the_families_whose_vectors_are_vague():
+    clear, types = intents([100] * 10)
+    vague = np.arange(len(types)) % 10 == 0
+    vectors = np.where(vague[:, None], intents([100] * 10, noise=8)[0], clear)
+    terms = [(f"product{kind}", f"word{row}", "hello") for row, kind in enumerate(types)]
+
+    assert agreement(mine(vectors, terms=terms, clusters=10)[vague], types[vague]) > 0.97
+    assert agreement(mine(vectors, clusters=10)[vague], types[vague]) < 0.8
+
+
 def test_the_order_of_the_families_does_not_matter():
     vectors, _ = intents([40] * 8, noise=4)
     order = np.random.default_rng(1).permutation(len(vectors))

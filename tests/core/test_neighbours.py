@@ -6,6 +6,7 @@ from sayso_core import neighbours
 from sayso_core.features import term_matrix
 from sayso_core.neighbours import (
     CELL_SIZE,
+    Axes,
     Cells,
     group_sums,
     nearest,
@@ -131,6 +132,16 @@ def test_principal_components_keep_the_cosines_of_centred_flat_data():
     points = principal_components(vectors, 4)
 
     np.testing.assert_allclose(points @ points.T, centred @ centred.T, atol=1e-4)
+
+
+def test_axes_with_a_transform_give_the_components_of_the_transformed_vectors():
+    vectors = blobs(100, dimensions=8)
+    transform = np.random.default_rng(1).normal(size=(8, 8)).astype(np.float32)
+
+    points = Axes.of(vectors, 3, transform).components(vectors)
+
+    expected = principal_components(vectors @ transform, 3)
+    np.testing.assert_allclose(points @ points.T, expected @ expected.T, atol=1e-3)
 
 
 def test_group_sums_weigh_each_row():
