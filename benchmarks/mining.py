@@ -10,13 +10,19 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks import corpora
 from sayso import connect
-from sayso.client import ProjectClient
+from sayso.client import Client, ProjectClient
 
 CORPORA = {
     "BANKING77": "banking77/train.csv",
     "CLINC150": "clinc150/train.csv",
     "MultiDoGO finance": "multidogo/finance_train.csv",
     "DSTC11 banking": "dstc11/banking_turns.csv",
+}
+# Those for which accuracies are published.
+PUBLISHED = {
+    "BANKING77 test": "banking77/test.csv",
+    "CLINC150 test": "clinc150/test.csv",
+    "DSTC11 banking": CORPORA["DSTC11 banking"],
 }
 # The labels of MultiDoGO that are not a request.
 NOT_REQUESTS = {
@@ -34,6 +40,21 @@ def run(data: Path) -> dict[str, float]:
             with corpora.project_of(client, corpora.read(data / file), labelled=True) as project:
                 figures = _measure(project)
             results |= {f"{corpus}: {name}": value for name, value in figures.items()}
+        return results | accuracies(client, data)
+
+
+def accuracies(client: Client, data: Path, encoder: str = "auto") -> dict[str, float]:
+    """The default method's accuracy on `PUBLISHED`, without and with the number of intents."""
+    results = {}
+    for corpus, file in PUBLISHED.items():
+        rows = corpora.read(data / file)
+        intents = len({row.label for row in rows})
+        with corpora.project_of(client, rows, labelled=True) as project:
+            project.set_encoder(encoder)
+            for name, clusters in (("not given", None), ("given", intents)):
+                project.cluster(clusters=clusters)
+                accuracy = one_to_one_accuracy(corpora.exported(project))
+                results[f"{corpus}: accuracy, number {name}"] = accuracy
     return results
 
 
