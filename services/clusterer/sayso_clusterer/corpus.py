@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sayso_clusterer import semantic
 from sayso_clusterer.complete_link import complete_link
 from sayso_clusterer.describe import Describer
+from sayso_clusterer.emphasis import emphasis
 from sayso_clusterer.prototypes import PROTOTYPES
 from sayso_clusterer.small_talk import Judge
 from sayso_clusterer.tree import Tree, cut
@@ -49,7 +50,9 @@ class Corpus:
     def build_tree(self, settings: ClusteringSettings) -> Tree:
         terms = self.families.terms
         if settings.method == "semantic":
-            return semantic.semantic_tree(self.vectors, terms, self.families.sizes)
+            return semantic.semantic_tree(
+                self.vectors, terms, self.families.sizes, _emphasis(self.encoder)
+            )
         return complete_link(
             term_matrix(terms, ngrams=settings.ngrams, weighting=settings.weighting)
         )
@@ -80,3 +83,8 @@ def assignment(
 @cache
 def _prototype_vectors(encoder: str) -> Vectors:
     return encode(encoder, PROTOTYPES)
+
+
+@cache
+def _emphasis(encoder: str) -> Vectors:
+    return emphasis(partial(encode, encoder))
