@@ -1,5 +1,7 @@
 """The clusterer's job: build, reuse or extend a tree over the current families, and cut it."""
 
+from typing import NamedTuple
+
 from sayso_clusterer import placing, store
 from sayso_clusterer.cache import Prepared, Slot
 from sayso_clusterer.corpus import Corpus
@@ -10,6 +12,11 @@ from sayso_core.jobs.attempt import Attempt, Task
 from sayso_core.records.reductions import Reduction, current_reduction
 
 
+class NewCut(NamedTuple):
+    prepared: Prepared
+    clusters: list[NamedCluster]
+
+
 def cluster(job: Attempt) -> None:
     asked = ClusteringSettings(**job.claim.arguments)
     settings, slot = asked.model_copy(update={"rebuild": False}), Slot.of(job.scope)
@@ -17,12 +24,16 @@ def cluster(job: Attempt) -> None:
     with transaction(job.scope, snapshot=True) as db:
         reduction = current_reduction(db)
         kept = _usable_tree(db, reduction, asked)
-        job.result["tree_reused"] = kept is not None
-        if kept:
-            _cut_kept_tree(job, db, slot, reduction, kept, settings)
-            return
-    prepared = _built(job, slot, settings)  # it can take minutes, so no snapshot stays open
-    _store(job, slot, prepared, settings, _named(job, prepared, settings))
+        cut = _cut_kept_tree(db, slot, reduction, kept, settings) if kept else None
+    job.result["tree_reused"] = cut is not None
+    cut = cut or _cut_new_tree(job, slot, settings)
+    with job.finishing() as db:
+        cut_id = _store(db, cut, settings) if isinstance(cut, NewCut) else cut
+        store.make_current(db, cut_id, job.claim.id)
+        store.prune(db)
+        job.result["clustering"] = cut_id
+    if isinstance(cut, NewCut):
+        slot.keep(cut.prepared)
 
 
 def _usable_tree(
@@ -32,80 +43,58 @@ def _usable_tree(
     kept = store.newest_tree(db, reduction, asked)
     if kept is None or (not kept.is_behind(reduction) and kept.built_on == reduction.families):
         return kept
-    may_place = asked.method == "semantic" and not asked.rebuild
-    return (
-        kept if may_place and placing.is_worth_keeping(kept.built_on, reduction.families) else None
-    )
-
-
-def _built(job: Attempt, slot: Slot, settings: ClusteringSettings) -> Prepared:
-    with transaction(job.scope, snapshot=True) as db:
-        reduction = current_reduction(db)
-        slot.make_room(reduction.families)
-        corpus = Corpus.load(db, reduction)
-        conversations = store.load_conversations(db, reduction)
-    tree = corpus.build_tree(settings)
-    return Prepared(None, tree, reduction.families, reduction, corpus.describer(), conversations)
+    if asked.method != "semantic" or asked.rebuild:
+        return None
+    return kept if placing.is_worth_keeping(kept.built_on, reduction.families) else None
 
 
 def _cut_kept_tree(
-    job: Attempt,
     db: Transaction,
     slot: Slot,
     reduction: Reduction,
     kept: store.KeptTree,
     settings: ClusteringSettings,
-) -> None:
-    """Go back to a stored cut, or make a new one. Appended families are placed first."""
+) -> NewCut | int:
+    """The id of the cut if it is stored and up to date. Appended families are placed first."""
     cut_id = store.find_cut(db, kept.id, settings)
     if cut_id and not kept.is_behind(reduction):
-        with job.finishing() as writing:
-            _make_current(job, writing, cut_id)
-        return
-
+        return cut_id
     prepared = slot.take(db, reduction, kept)
     if kept.is_behind(reduction):
         families = prepared.describer
         hosts = placing.hosts_of(families.vectors, len(prepared.tree.leaf_of))
         prepared.tree_id, prepared.tree = None, placing.extended_tree(prepared.tree, hosts)
         if cut_id:
-            earlier = store.load_cut(db, cut_id)
-            clusters = placing.extended_cut(earlier, hosts, families.ids, families.sizes)
-            _store(job, slot, prepared, settings, clusters)
-            return
-    _store(job, slot, prepared, settings, _named(job, prepared, settings))
-
-
-def _named(job: Attempt, prepared: Prepared, settings: ClusteringSettings) -> list[NamedCluster]:
-    job.report("Naming the clusters")
-    return prepared.clusters(settings)
-
-
-def _store(
-    job: Attempt,
-    slot: Slot,
-    prepared: Prepared,
-    settings: ClusteringSettings,
-    clusters: list[NamedCluster],
-) -> None:
-    """Finish the job with a new cut, and with its tree if that is new too."""
-    reduction = prepared.reduction
-    with job.finishing() as db:
-        if prepared.tree_id is None:
-            prepared.tree_id = store.add_tree(
-                db, prepared.tree, reduction, settings, prepared.built_on
+            stored = store.load_cut(db, cut_id)
+            return NewCut(
+                prepared, placing.extended_cut(stored, hosts, families.ids, families.sizes)
             )
-        cut_id = store.add_cut(
-            db, prepared.tree_id, settings, reduction, clusters, prepared.conversations
-        )
-        _make_current(job, db, cut_id)
-    slot.keep(prepared)
+    return NewCut(prepared, prepared.clusters(settings))
 
 
-def _make_current(job: Attempt, db: Transaction, cut_id: int) -> None:
-    store.make_current(db, cut_id, job.claim.id)
-    store.prune(db)
-    job.result["clustering"] = cut_id
+def _cut_new_tree(job: Attempt, slot: Slot, settings: ClusteringSettings) -> NewCut:
+    with transaction(job.scope, snapshot=True) as db:
+        reduction = current_reduction(db)
+        slot.make_room(reduction.families)
+        corpus = Corpus.load(db, reduction)
+        conversations = store.load_conversations(db, reduction)
+    tree = corpus.build_tree(settings)
+    job.report("Naming the clusters")
+    prepared = Prepared(
+        None, tree, reduction.families, reduction, corpus.describer(), conversations
+    )
+    del corpus  # its full vectors are most of the job's memory
+    return NewCut(prepared, prepared.clusters(settings))
+
+
+def _store(db: Transaction, cut: NewCut, settings: ClusteringSettings) -> int:
+    """Add a cut, and its tree if that is new too. Returns the cut's id."""
+    prepared, reduction = cut.prepared, cut.prepared.reduction
+    if prepared.tree_id is None:
+        prepared.tree_id = store.add_tree(db, prepared.tree, reduction, settings, prepared.built_on)
+    return store.add_cut(
+        db, prepared.tree_id, settings, reduction, cut.clusters, prepared.conversations
+    )
 
 
 TASKS: dict[str, Task] = {"cluster": cluster}
