@@ -10,6 +10,7 @@ from sayso_core.settings import configure
 
 NAMES = [
     "mining",
+    "larger_encoder",
     "complete_link",
     "mining_speed",
     "feedback",
