@@ -10,16 +10,23 @@ from benchmarks.timing import milliseconds
 from sayso import connect
 from sayso.client import ProjectClient
 
-UTTERANCES = 100_000
+UTTERANCES, APPENDED = 100_000, 100
 TYPES, ROUNDS, SEARCHES = 10, 20, 200
 
 
 def run(data: Path) -> dict[str, float]:
-    rows = corpora.read(data / corpora.LARGE, UTTERANCES)
+    read = corpora.read(data / corpora.LARGE, UTTERANCES + APPENDED)
+    rows, later = read[:UTTERANCES], read[UTTERANCES:]
     with connect() as client, corpora.project_of(client, rows, labelled=False) as project:
         figures = latencies(project, [row.text for row in rows])
         figures["first coverage of ten types, with no clustering stored, ms"] = milliseconds(
             project.coverage
+        )
+        with corpora.csv_file(["text"], [[row.text] for row in later]) as file:
+            project.import_files(file)
+        [first, *_] = project.types()
+        figures[f"first round after importing {APPENDED} more, ms"] = milliseconds(
+            lambda: project.candidates(first.id)
         )
     return figures
 
@@ -29,8 +36,9 @@ def latencies(project: ProjectClient, texts: list[str]) -> dict[str, float]:
     sentences = random.Random(0).sample(texts, SEARCHES)
     queries = [text if n % 2 else " ".join(text.split()[-2:]) for n, text in enumerate(sentences)]
     first_search = milliseconds(lambda: project.search("warm"))
-    searches = [milliseconds(lambda query=query: project.search(query)) for query in queries]
+    # The first round follows at once, so it waits for the features that the search set going.
     first, *rounds = (ms for text in sentences[:TYPES] for ms in _rounds(project, text))
+    searches = [milliseconds(lambda query=query: project.search(query)) for query in queries]
     return {
         "round, p50, ms": float(np.median(rounds)),
         "round, p95, ms": float(np.percentile(rounds, 95)),

@@ -19,12 +19,14 @@ from scipy.optimize import minimize
 from sklearn.cluster import KMeans
 
 from benchmarks import corpora
+from benchmarks.repetitive import KINDS, repeated
 from sayso_core.neighbours import Vectors
 from sayso_feedback.judgements import Judgements
 from sayso_feedback.learner import fit
+from sayso_feedback.pool import Doubles, Pool
 from sayso_feedback.space import Space
 from sayso_feedback.strategies import Strategy, choose
-from sayso_feedback.unfound import WEIGHTS_FILE, Doubles, Network, Signs, read_signs
+from sayso_feedback.unfound import WEIGHTS_FILE, Network, Signs, read_signs
 from sayso_reducer.analysis import Analyzer
 from sayso_reducer.defaults import default_rules
 from sayso_reducer.encoder import Encoder, fetch_model
@@ -50,18 +52,6 @@ TOPICS = [
 HABITS = ["uncertain", "diverse", "cluster", "import", "rivals", "rivals"]
 MIN_MEMBERS = 8
 STAGES = {"early": 0.0, "middle": 0.5, "late": 0.9}  # the share found
-
-# Published corpora hold each phrasing about once. Traffic repeats it, with padding and slips.
-OPENERS = [
-    *("hi", "hello there", "good morning", "hey", "um", "okay so", "yes", "sorry to bother you"),
-    *("quick question", "hi, I hope you can help.", "right, well", "this is my second try,"),
-]
-CLOSERS = [
-    *("please", "thanks", "thank you so much", "if possible", "as soon as you can", "you know"),
-    *("can you look into it", "it is quite urgent", "and I have been waiting a while", "today"),
-]
-REPEATED_TYPES = 24
-REPEATED_ROWS = (2500, 6000)  # a corpus of each size is made from each file
 
 # Wider than 5% and 95%: a corpus that was not seen, at one stage of a search, needs the slack.
 # It needs most above, before enough is judged to tell a narrow type from a broad one.
@@ -122,42 +112,22 @@ def reduced(rows: list[corpora.Row]) -> Corpus:
     )
 
 
-def repeated(rows: list[corpora.Row], size: int, random: np.random.Generator) -> list[corpora.Row]:
-    """Traffic made of a few phrasings of some of the labels, both of skewed popularity."""
-    by_label = defaultdict(list)
-    for row in dict.fromkeys(rows):
-        by_label[row.label].append(row)
-    common = [own for own in by_label.values() if len(own) >= MIN_MEMBERS]
-    traffic = []
-    chosen = random.permutation(len(common))[:REPEATED_TYPES]
-    for label, share in zip(chosen, random.dirichlet(np.full(len(chosen), 1.5)), strict=True):
-        phrasings = random.permutation(len(common[label]))[: random.integers(MIN_MEMBERS, 50)]
-        popularity = random.lognormal(0, random.uniform(0.5, 1.5), len(phrasings))
-        drawn = random.choice(phrasings, round(share * size), p=popularity / popularity.sum())
-        traffic += [common[label][phrasing] for phrasing in drawn]
-    noise = random.uniform(0.2, 0.5)
-    return [row._replace(text=padded(row.text, noise, random)) for row in traffic]
-
-
-def padded(text: str, noise: float, random: np.random.Generator) -> str:
-    """The text with an opener and a closer, each with chance `noise`, and half as often a typo."""
-    if random.random() < noise / 2:
-        dropped = random.integers(len(text))
-        text = text[:dropped] + text[dropped + 1 :]
-    if random.random() < noise:
-        text = f"{random.choice(OPENERS)} {text}"
-    if random.random() < noise:
-        text = f"{text} {random.choice(CLOSERS)}"
-    return text
-
-
 def repeated_searches(path: Path, random: np.random.Generator) -> Iterator[Search]:
-    for size in REPEATED_ROWS:
-        corpus = reduced(repeated(corpora.read(path), size, random))
-        space = corpus.space()
-        for i, members in enumerate(corpus.types):
+    for kind in KINDS:
+        corpus = reduced(repeated(corpora.read(path), kind, random))
+        space, types = corpus.space(), corpus.types
+        if kind.labels_a_type > 1:
+            types = united(corpus, max(len(types) // kind.labels_a_type, min(len(types), 6)))
+        for i, members in enumerate(types):
             for habit in ("search", HABITS[i // 2 % len(HABITS)] if i % 2 else "relevant"):
                 yield Search("repeated", space, members, habit)
+
+
+def united(corpus: Corpus, count: int) -> list[Mask]:
+    """That many broader types, each made of types that lie near each other."""
+    centres = np.array([corpus.vectors[members].mean(axis=0) for members in corpus.types])
+    part = KMeans(count, n_init=1, random_state=0).fit_predict(centres)
+    return [np.array(corpus.types)[part == chosen].any(axis=0) for chosen in range(count)]
 
 
 def searches(corpus: Corpus, repeats: int, random: np.random.Generator) -> Iterator[Search]:
@@ -167,11 +137,8 @@ def searches(corpus: Corpus, repeats: int, random: np.random.Generator) -> Itera
         yield Search("published", space, members, HABITS[i % len(HABITS)])
     if len(space) < 9000:
         return
-    centres = np.array([corpus.vectors[members].mean(axis=0) for members in types])
     for count in (6, 20):
-        part = KMeans(count, n_init=1, random_state=0).fit_predict(centres)
-        for chosen in range(0, count, count // 6):
-            yield Search("broad", space, np.array(types)[part == chosen].any(axis=0))
+        yield from (Search("broad", space, m) for m in united(corpus, count)[:: count // 6])
     # Each variant keeps this share of each type's families.
     every = np.arange(len(types))
     for variant, shares, wanted in [
@@ -218,7 +185,8 @@ def simulate(source: str, search: Search, random: np.random.Generator) -> list[S
         judgements = Judgements(*map(np.flatnonzero, masks))
         ranking, found = fit(space, judgements), len(judgements.accepted)
         if turn >= due:
-            signs = read_signs(space, judgements, ranking)
+            pool = Pool(space, judgements, ranking.learnt.margin)
+            signs = read_signs(space, judgements, ranking.learnt, pool)
             stage = [name for name, share in STAGES.items() if found >= share * size][-1]
             stage = "" if any(state.stage == stage for state in states) else stage
             states.append(State(source, search.variant, signs, stage, size - found, 1))

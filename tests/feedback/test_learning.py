@@ -8,7 +8,7 @@ import pytest
 from sayso_core.errors import ConflictError
 from sayso_core.neighbours import unit_rows
 from sayso_feedback import learner
-from sayso_feedback.coverage import estimate_unfound
+from sayso_feedback.coverage import estimate_all, estimate_unfound
 from sayso_feedback.judgements import Judgements
 from sayso_feedback.learner import fit
 from sayso_feedback.space import Space
@@ -111,8 +111,9 @@ def test_bulk_labels_are_bounded_without_losing_a_correction(space, monkeypatch)
     bulk, correction = np.flatnonzero(TRUTH % 5 == 4)[:1000], rows_of(2)[:4]
     accepted = np.concatenate([bulk, correction])
     ranking = fit(space, Judgements(accepted))
-    assert len(ranking.held_out.margins) == 40
-    assert ranking.held_out.weights.sum() == pytest.approx(len(accepted))
+    examples = ranking.learnt.examples
+    assert (examples.signs > 0).sum() == 40
+    assert examples.weights[:40].sum() == pytest.approx(len(accepted))
     assert np.median(ranking.probability[rows_of(2)[4:]]) > 0.5
 
 
@@ -215,6 +216,23 @@ def test_membership_adds_up_to_the_estimate_and_respects_labels(space):
     assert (estimate.membership[judgements.rejected] == 0).all()
     lexical = estimate_unfound(space, judgements, fit(space, judgements, "lexical"))
     assert lexical.expected == estimate.expected
+
+
+def test_rivals_are_not_expected_to_be_members_for_want_of_other_rows(space):
+    rivals = rows_of(4)[:2]
+    rejected = np.setdiff1d(np.flatnonzero(TRUTH != 3), rivals)
+    [estimate] = estimate_all(space, [Judgements(rows_of(3), rejected, rivals)])
+    assert estimate.expected < 0.1
+
+
+def test_types_estimated_together_get_the_estimates_of_their_own_rounds(space, monkeypatch):
+    monkeypatch.setattr(learner, "MAX_JUDGED", 20)
+    types = [Judgements(rows_of(n)[: 3 * n + 1], rows_of(29)[:n], rows_of(28)) for n in range(20)]
+    types.insert(4, Judgements(rows_of(0), np.flatnonzero(TRUTH)))
+    for judgements, together in zip(types, estimate_all(space, types), strict=True):
+        alone = estimate_unfound(space, judgements, fit(space, judgements))
+        figures = [(e.low, e.expected, e.high, e.dry, *e.membership) for e in (alone, together)]
+        assert figures[0] == figures[1]
 
 
 def test_the_estimate_counts_utterances_not_families(space):

@@ -4,8 +4,17 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
+from sayso_feedback import svm
 from sayso_feedback.platt import MIN_SLOPE, Sigmoid, fit_sigmoid
-from sayso_feedback.svm import DENSE_UNIT, FOLDS, Features, held_out_margins, quantize, train
+from sayso_feedback.svm import (
+    DENSE_UNIT,
+    FOLDS,
+    Features,
+    held_out_margins,
+    margins_of_all,
+    quantize,
+    train,
+)
 
 
 def problem(seed):
@@ -66,3 +75,12 @@ def test_contradictory_labels_never_reverse_the_ranking():
     margins = np.linspace(-1, 1, 500)
     found = fit_sigmoid(margins, margins < 0, np.ones(500), Sigmoid(5, 0), Sigmoid(1, 1))
     assert found.slope == MIN_SLOPE
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_margins_in_a_batch_are_those_of_each_svm_alone_to_the_last_bit(seed, monkeypatch):
+    monkeypatch.setattr(svm, "BLOCK", 16)
+    features, _, signs, costs = problem(seed)
+    features.words.data *= np.random.default_rng(seed).random(features.words.nnz)
+    models = [train(features, np.roll(signs, shift), costs) for shift in range(19)]
+    assert np.array_equal(margins_of_all(models, features), [m.margins(features) for m in models])

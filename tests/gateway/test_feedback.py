@@ -5,6 +5,7 @@ import pytest
 from sayso_core.errors import InvalidInputError
 from sayso_core.rpc.stubs import scope_message
 from sayso_core.v1.feedback_pb2 import CandidatesRequest
+from sayso_feedback import segments
 from sayso_feedback.servicer import Feedback
 
 
@@ -141,6 +142,32 @@ def test_every_replica_gives_the_answer_for_the_latest_labels(corpus, family, sc
         assert after.items != before.items
         assert after == Feedback().Candidates(request, None)
         assert [item.text for item in after.items] == texts(corpus.candidates(lost, limit=3))
+
+
+def test_a_replica_extends_its_features_and_labels_to_those_of_a_new_one(
+    project, scope, write_csv, monkeypatch
+):
+    monkeypatch.setattr(segments, "ALWAYS_WHOLE", 0)
+    monkeypatch.setattr(segments, "NEIGHBOURS", 2)
+    things = ["card", "phone", "parcel", "router", "invoice", "key", "ticket", "laptop"]
+    troubles = ["lost", "broken", "late", "stolen", "wrong"]
+    rows = [(f"my {thing} is {trouble}", "") for thing in things for trouble in troubles]
+    project.import_files(write_csv(["text", "label"], [*rows, ("I lost my card", "lost")]))
+    [lost] = project.types()
+    request = CandidatesRequest(
+        scope=scope_message(scope), type=lost.id, strategy="relevant", features="hybrid", limit=50
+    )
+    replica, built, build = Feedback(), [], segments._project
+    replica.Candidates(request, None)
+    monkeypatch.setattr(
+        segments, "_project", lambda axes, new: built.append(len(new)) or build(axes, new)
+    )
+    later = [("I mislaid my wallet", "lost"), ("my card has vanished", ""), rows[0]]
+    project.import_files(write_csv(["text", "label"], later))
+    after = replica.Candidates(request, None)
+    assert (built, after.coverage.labelled) == ([2], 2)
+    assert after == Feedback().Candidates(request, None)
+    assert "my card has vanished" in [item.text for item in after.items[:5]]
 
 
 @pytest.mark.parametrize("clustered", [True, False])

@@ -6,6 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Rows = NDArray[np.intp]
+States = NDArray[np.uint8]
+
+OPEN, RIVAL, REJECTED, ACCEPTED = range(4)
 
 
 def _no_rows() -> Rows:
@@ -29,6 +32,20 @@ class Judgements:
         mask = np.ones(size, np.bool_)
         mask[self.accepted] = mask[self.rejected] = False
         return mask
+
+    def covers(self, size: int) -> bool:
+        """Whether all of `size` rows are judged."""
+        return len(self.accepted) + len(self.rejected) == size
+
+    def states(self, size: int) -> States:
+        """Each of `size` rows as OPEN, RIVAL, REJECTED or ACCEPTED."""
+        states = np.zeros(size, np.uint8)
+        states[self.rivals], states[self.rejected], states[self.accepted] = (
+            RIVAL,
+            REJECTED,
+            ACCEPTED,
+        )
+        return states
 
     def spread_of_accepted(self, limit: int) -> Rows:
         """At most `limit` accepted rows, evenly spaced. There must be at least one."""

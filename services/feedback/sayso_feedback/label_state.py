@@ -38,6 +38,14 @@ class Offer(NamedTuple):
     members: Rows
 
 
+class _Completions(NamedTuple):
+    """The changes by which utterances were made complete, or -1."""
+
+    origins: NDArray[np.int32]  # (utterances,)
+    latest: NDArray[np.int32]  # (families,)
+    pairs: NDArray[np.intp]  # family << 32 | origin, sorted
+
+
 @dataclass(frozen=True)
 class LabelState:
     family_of: Rows  # (utterances,)
@@ -54,8 +62,7 @@ class LabelState:
     def rejected(self, type_id: int) -> Rows:
         """Explicit noes, and utterances that were made complete when the type already existed."""
         labels = self.labels.get(type_id, NO_LABELS)
-        complete = self.labels.get(EVERY_OTHER_TYPE, NO_LABELS)
-        no = self.mask(complete.members[complete.origins >= self.types[type_id].since])
+        no = self._completions.origins >= self.types[type_id].since
         no[labels.members] = ~labels.verdicts
         return np.flatnonzero(no)
 
@@ -99,15 +106,18 @@ class LabelState:
 
     def judgements(self, type_id: int) -> Judgements:
         """A family counts as accepted or rejected by the majority of its judged utterances."""
-        yes, no = self.by_family(self.accepted(type_id)), self.by_family(self.rejected(type_id))
-        accepted, rejected = (yes > 0) & (yes >= no), no > yes
-        rivals = self._rivals(type_id, accepted) & ~(accepted | rejected)
-        return Judgements(*map(np.flatnonzero, (accepted, rejected, rivals)))
+        families, yes, no = self._votes(type_id)
+        accepted = families[(yes > 0) & (yes >= no)]
+        rejected = self._completions.latest >= self.types[type_id].since
+        rejected[families] = no > yes
+        rivals = self._rivals(type_id, accepted) & ~rejected
+        rivals[accepted] = False
+        return Judgements(accepted, np.flatnonzero(rejected), np.flatnonzero(rivals))
 
-    def unlabelled_clones(self, type_id: int, judgements: Judgements) -> int:
+    def unlabelled_clones(self, type_id: int) -> int:
         """Unjudged utterances in accepted families. They are unfound, but surely of the type."""
-        judged = np.concatenate([self.accepted(type_id), self.rejected(type_id)])
-        return int((self.sizes - self.by_family(judged))[judgements.accepted].sum())
+        families, yes, no = self._votes(type_id)
+        return int((self.sizes[families] - yes - no)[(yes > 0) & (yes >= no)].sum())
 
     def offers(self) -> Iterator[Offer]:
         """Where a family was judged as a whole, or by import, and all its labels still agree."""
@@ -117,23 +127,19 @@ class LabelState:
         open_clones = self.by_family(is_open)
         for type_id in [*self.types, EVERY_OTHER_TYPE]:
             labels = self.labels.get(type_id, NO_LABELS)
-            # Most types have no clone waiting, which their own labels are enough to show.
-            judged, place = np.unique(self.family_of[labels.members], return_inverse=True)
-            if (open_clones[judged] == np.bincount(place, is_open[labels.members])).all():
-                continue
-            offerable = self.by_family(labels.members[~labels.individual]) > 0
-            if not offerable.any():
-                continue
+            families, place = np.unique(self.family_of[labels.members], return_inverse=True)
             if type_id == EVERY_OTHER_TYPE:
-                yes, no = np.zeros_like(self.sizes), self.by_family(self.none)
-                offerable &= self.by_family(self.typed) == 0
+                yes, agree = np.zeros_like(families), ~self._typed_families[0][families]
             else:
-                yes, no = map(self.by_family, (self.accepted(type_id), self.rejected(type_id)))
-            waiting = is_open & ~self.mask(labels.members)
-            offerable &= ((yes == 0) | (no == 0)) & (self.by_family(waiting) > 0)
-            for family in np.flatnonzero(offerable).tolist():
+                _, yes, no = self._votes(type_id)
+                agree = (yes == 0) | (no == 0)
+            as_a_whole = np.bincount(place, ~labels.individual) > 0
+            has_waiting = open_clones[families] > np.bincount(place, is_open[labels.members])
+            offered, waiting = agree & as_a_whole & has_waiting, is_open.copy()
+            waiting[labels.members] = False
+            for family, count in zip(families[offered].tolist(), yes[offered], strict=True):
                 members = order[starts[family] : starts[family + 1]]
-                yield Offer(family, type_id, bool(yes[family]), members[waiting[members]])
+                yield Offer(family, type_id, bool(count), members[waiting[members]])
 
     @cached_property
     def _yeses(self) -> tuple[Rows, Rows]:
@@ -142,18 +148,67 @@ class LabelState:
         types = np.repeat(np.fromiter(self.types, np.intp), [len(rows) for rows in accepted])
         return np.concatenate([NO_LABELS.members, *accepted]), types
 
-    def _rivals(self, type_id: int, accepted: Mask) -> Mask:
+    @cached_property
+    def _completions(self) -> _Completions:
+        complete = self.labels.get(EVERY_OTHER_TYPE, NO_LABELS)
+        families = self.family_of[complete.members]
+        origins, latest = (np.full(len(of), -1, np.int32) for of in (self.family_of, self.sizes))
+        origins[complete.members] = complete.origins
+        np.maximum.at(latest, families, complete.origins)
+        return _Completions(origins, latest, np.sort(families << 32 | complete.origins))
+
+    def _votes(self, type_id: int) -> tuple[Rows, Rows, Rows]:
+        """The families with a label for the type, and their utterances that are and are not of it.
+
+        It costs the type's own labels, and not the corpus.
+        """
+        members, verdicts, *_ = self.labels.get(type_id, NO_LABELS)
+        (origins, _, pairs), since = self._completions, self.types[type_id].since
+        families, place = np.unique(self.family_of[members], return_inverse=True)
+        yes, labelled, overridden = (
+            np.bincount(each, minlength=len(families))
+            for each in (place[verdicts], place, place[origins[members] >= since])
+        )
+        complete = pairs.searchsorted(families + 1 << 32) - pairs.searchsorted(
+            families << 32 | since
+        )
+        return families, yes, labelled - yes + complete - overridden
+
+    @cached_property
+    def _typed_families(self) -> tuple[Mask, Rows, Rows]:
+        """Those with a yes; and those with several types, as columns of family and type."""
+        members, types = self._yeses
+        families, one_type = self.family_of[members], np.zeros(len(self.sizes), np.intp)
+        one_type[families] = types
+        is_mixed = np.zeros(len(self.sizes), bool)
+        is_mixed[families[types != one_type[families]]] = True
+        return one_type > 0, families[is_mixed[families]], types[is_mixed[families]]
+
+    @cached_property
+    def _relatives(self) -> dict[int, list[int]]:
+        """Each type, with those above and below it."""
+        relatives = {type_id: [type_id] for type_id in self.types}
+        for type_id in self.types:
+            for above in ancestors(self.types, type_id):
+                relatives[type_id].append(above)
+                relatives[above].append(type_id)
+        return relatives
+
+    def _rivals(self, type_id: int, accepted: Rows) -> Mask:
         """Families whose type probably rules this one out.
 
         No type does in a multi-label project. Nor does one above or below this in the taxonomy,
         or one that an accepted family also has.
         """
-        rivals = np.zeros(len(self.sizes), bool)
-        if not self.multi_label:
-            members, types = self._yeses
-            families = self.family_of[members]
-            above = list(ancestors(self.types, type_id))
-            below = [other for other in self.types if type_id in ancestors(self.types, other)]
-            compatible = [*above, *below, *np.unique(types[accepted[families]])]
-            rivals[families[~np.isin(types, compatible)]] = True
+        if self.multi_label:
+            return np.zeros(len(self.sizes), bool)
+        typed, mixed, their_types = self._typed_families
+        rivals, is_accepted = typed.copy(), np.zeros_like(typed)
+        is_accepted[accepted] = True
+        is_compatible = np.zeros(max(self.types) + 1, bool)
+        is_compatible[self._relatives[type_id]] = True
+        is_compatible[their_types[is_accepted[mixed]]] = True
+        for other in np.flatnonzero(is_compatible).tolist():
+            rivals[self.family_of[self.accepted(other)]] = False
+        rivals[mixed[~is_compatible[their_types]]] = True
         return rivals

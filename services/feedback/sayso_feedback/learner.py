@@ -1,5 +1,6 @@
 """An SVM for one type, with Platt probabilities (section IV of Begeja et al.)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,10 +8,10 @@ import numpy as np
 from scipy.special import expit
 
 from sayso_core.errors import ConflictError
-from sayso_feedback.judgements import Judgements, Rows
+from sayso_feedback.judgements import REJECTED, RIVAL, Judgements, Rows
 from sayso_feedback.platt import Sigmoid, fit_sigmoid
 from sayso_feedback.space import FeatureSet, Space
-from sayso_feedback.svm import Floats, held_out_margins, train
+from sayso_feedback.svm import Features, Floats, Svm, held_out_margins, margins_of_all, train
 
 MAX_JUDGED = 1000  # training rows of each sign
 LEXICAL_PRESUMED = 100
@@ -24,6 +25,9 @@ PRESUMED_COST = 0.05
 REJECTED_COST = 0.4
 RIVAL_COST = 0.2
 RIVAL_LOG_ODDS = -3.0
+# A presumed negative lowers its own margin by about this many times its dual coefficient, by a
+# regression on cross-validated margins.
+OWN_PULL = 1.3
 
 # These gave the lowest log loss on the candidates of simulated rounds, over seven corpora.
 PRIOR, SPREAD = Sigmoid(5.0, 1.5), Sigmoid(1.5, 1.5)
@@ -33,69 +37,86 @@ PRESUMED_WEIGHT = 0.1
 ONE_EXAMPLE = Sigmoid(7.0, 3.5)
 
 
-class HeldOut(NamedTuple):
-    """Margins of accepted rows, each from an SVM that had not seen it."""
-
-    margins: Floats
-    weights: Floats  # how many accepted rows each stands for
-
-
-@dataclass(frozen=True, slots=True)
-class Ranking:
-    """What was learnt of a type. `margin` and `probability` cover every row of the Space."""
-
-    margin: Floats  # the SVM's g(x) + b
-    probability: Floats
-    held_out: HeldOut
-    features: FeatureSet
-
-
-class _Examples(NamedTuple):
+class Examples(NamedTuple):
     """Training rows: accepted, then rejected, then presumed negative."""
 
     rows: Rows
     signs: Floats
     costs: Floats  # in the SVM
-    weights: Floats  # in the sigmoid
+    weights: Floats  # in the sigmoid; for a judged row, how many it stands for
     presumed: slice
 
 
-def fit(space: Space, judgements: Judgements, features: FeatureSet = "hybrid") -> Ranking:
-    """Learn a type from at least one accepted row. The same labels give the same ranking.
+class Learnt(NamedTuple):
+    """A type's SVM. A presumed negative has about the margin that it would have had otherwise."""
 
-    Costs one or two passes over the Space, plus training on a bounded number of rows.
+    examples: Examples
+    seen: Features  # of the examples
+    svm: Svm
+    margin: Floats  # of every row of the Space
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """`margin` and `probability` cover every row of the Space."""
+
+    margin: Floats  # the SVM's g(x) + b
+    probability: Floats
+    learnt: Learnt
+    features: FeatureSet
+
+
+def learn(
+    space: Space, types: Sequence[Judgements], features: FeatureSet = "hybrid"
+) -> list[Learnt]:
+    """Learn types that each have an accepted row. None is affected by the others.
+
+    Costs one or two passes over the Space for all, plus training on a bounded number of rows.
     """
-    if not len(judgements.accepted):
+    if not all(len(each.accepted) for each in types):
         raise ConflictError("This type has no examples to learn from. Accept an utterance first.")
     corpus = space.features[features]
-    examples = _examples(len(space), judgements, features)
-    if max(len(judgements.accepted), len(judgements.rejected)) > MAX_JUDGED:
-        pilot = train(corpus.take(examples.rows), examples.signs, examples.costs)
-        examples = _examples(len(space), judgements, features, pilot.margins(corpus))
-    seen, members = corpus.take(examples.rows), examples.signs > 0
-    svm = train(seen, examples.signs, examples.costs)
-    held_out = held_out_margins(seen, examples.signs, examples.costs, svm)
-    sigmoid = ONE_EXAMPLE
-    if len(judgements.accepted) > 1:
-        sigmoid = fit_sigmoid(held_out, members, examples.weights, PRIOR, SPREAD)
 
-    margin = svm.margins(corpus)
-    if features == "hybrid" and len(judgements.accepted) > 1:
-        # A row must not rank lower for having been drawn as a presumed negative.
-        margin[examples.rows[examples.presumed]] = held_out[examples.presumed]
+    def trained(types: Sequence[Judgements], pilots: Sequence[Floats | None]) -> list[Learnt]:
+        chosen = [_examples(len(space), j, features, p) for j, p in zip(types, pilots, strict=True)]
+        seen = [corpus.take(each.rows) for each in chosen]
+        svms = [train(s, each.signs, each.costs) for s, each in zip(seen, chosen, strict=True)]
+        return list(map(Learnt, chosen, seen, svms, margins_of_all(svms, corpus)))
+
+    learnt = trained(types, [None] * len(types))
+    large = [n for n, j in enumerate(types) if max(len(j.accepted), len(j.rejected)) > MAX_JUDGED]
+    again = trained([types[n] for n in large], [learnt[n].margin for n in large])
+    for n, each in zip(large, again, strict=True):
+        learnt[n] = each
+    for judgements, (examples, _, svm, margin) in zip(types, learnt, strict=True):
+        if features == "hybrid" and len(judgements.accepted) > 1:
+            margin[examples.rows[examples.presumed]] += OWN_PULL * svm.duals[examples.presumed]
+    return learnt
+
+
+def fit(space: Space, judgements: Judgements, features: FeatureSet = "hybrid") -> Ranking:
+    """Learn one type, and its probabilities. The same labels give the same ranking."""
+    [learnt] = learn(space, [judgements], features)
+    examples, margin, sigmoid = learnt.examples, learnt.margin.copy(), ONE_EXAMPLE
+    if len(judgements.accepted) > 1:
+        held_out = held_out_margins(learnt.seen, examples.signs, examples.costs, learnt.svm)
+        sigmoid = fit_sigmoid(held_out, examples.signs > 0, examples.weights, PRIOR, SPREAD)
+        if features == "hybrid":
+            # A row must not rank lower for having been drawn as a presumed negative.
+            margin[examples.rows[examples.presumed]] = held_out[examples.presumed]
     log_odds = sigmoid.log_odds(margin)
     if features == "hybrid":
         log_odds[judgements.rivals] += RIVAL_LOG_ODDS
-    accepted = HeldOut(held_out[members], examples.weights[members])
-    return Ranking(margin, expit(log_odds), accepted, features)
+    return Ranking(margin, expit(log_odds), learnt, features)
 
 
 def _examples(
-    size: int, judgements: Judgements, features: FeatureSet, pilot: Floats | None = None
-) -> _Examples:
+    size: int, judgements: Judgements, features: FeatureSet, pilot: Floats | None
+) -> Examples:
     # The seed changes with every round, so no member stays a presumed negative for long.
     random = np.random.default_rng([len(judgements.accepted), len(judgements.rejected)])
-    unjudged = np.flatnonzero(judgements.unjudged(size))
+    states = judgements.states(size)
+    unjudged = np.flatnonzero(states < REJECTED)
     wanted = PRESUMED if features == "hybrid" else LEXICAL_PRESUMED
     presumed = random.choice(unjudged, min(wanted, len(unjudged)), replace=False)
     accepted, accepted_weights = _bounded(judgements.accepted, 1, pilot, random)
@@ -108,10 +129,10 @@ def _examples(
     if features == "hybrid":
         balanced = REJECTED_COST / (1 + 2 * len(rejected) / len(accepted))
         costs[len(accepted) : judged] = max(balanced, PRESUMED_COST)
-        costs[judged:] = np.where(np.isin(presumed, judgements.rivals), RIVAL_COST, PRESUMED_COST)
+        costs[judged:] = np.where(states[presumed] == RIVAL, RIVAL_COST, PRESUMED_COST)
     presumed_weights = np.full(len(presumed), PRESUMED_WEIGHT, np.float32)
     weights = np.concatenate([accepted_weights, rejected_weights, presumed_weights])
-    return _Examples(rows, signs, costs, weights, slice(judged, None))
+    return Examples(rows, signs, costs, weights, slice(judged, None))
 
 
 def _bounded(

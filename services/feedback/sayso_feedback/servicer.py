@@ -75,7 +75,7 @@ class Feedback(FeedbackServicer):
             for item, probability in zip(items, ranking.probability[rows].tolist(), strict=True):
                 item.probability, item.likely = probability, probability >= LIKELY
             estimate = estimate_unfound(space, judgements, ranking)
-            unfound = unfound_of(view.labels, request.type, judgements, estimate)
+            unfound = unfound_of(view.labels, request.type, estimate)
         else:
             items = _candidates(view, _like_its_name(view, request.type, judgements, request.limit))
         return messages.CandidatesReply(

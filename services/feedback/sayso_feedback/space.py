@@ -1,6 +1,7 @@
 """What relevance feedback needs that depends on the corpus alone."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from sayso_core.documents import Documents
 from sayso_core.neighbours import Vectors, neighbour_graph
 from sayso_feedback.judgements import Rows
 from sayso_feedback.segments import Built, build_first, build_next, segment_ends
-from sayso_feedback.svm import DENSE_UNIT, Features
+from sayso_feedback.svm import DENSE_UNIT, Features, Floats
 
 FeatureSet = Literal["hybrid", "lexical"]
 
@@ -46,6 +47,7 @@ class Space:
                 f"{len(terms)} and {len(counts)} of them."
             )
         self.counts = np.array(counts, np.int64)
+        self.least_count = int(self.counts.min()) if len(counts) else 0
         documents, ends = Documents.of(terms), segment_ends([*imports, len(counts)])
         built = earlier._built.shared_with(ends) if earlier else None
         built = built or build_first(vectors[: ends[0]], documents[: ends[0]])
@@ -62,6 +64,12 @@ class Space:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    @cached_property
+    def larger_than_least(self) -> tuple[Rows, Floats]:
+        """The rows that have more utterances than some other, and how many more than the least."""
+        excess = self.counts - self.least_count
+        return np.flatnonzero(excess), excess[excess > 0].astype(np.float32)
 
     def meaning(self, rows: Rows) -> Vectors:
         """The centred sentence vectors of these rows, whose dot products are cosines."""

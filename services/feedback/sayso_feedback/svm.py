@@ -4,12 +4,16 @@ It minimises |w|²/2 + b²/2 + Σ cost·max(0, 1 − sign·(w·x + b))². A roun
 of these, so they start from each other's solutions, which scikit-learn's solver cannot do.
 """
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
+
+from sayso_core.neighbours import serial_blas
 
 Floats = NDArray[np.float32]
 Bytes = NDArray[np.int8]
@@ -21,6 +25,9 @@ DENSE_UNIT = 1 / 127
 TOLERANCE = 0.02  # in units of the margin
 MAX_PASSES = 60
 FOLDS = 5
+WEIGHT_BITS = 16  # with the 8 of a dense row's length, all that a float32 holds
+LEAST_FOR_A_PRODUCT = 8  # hyperplanes; for fewer, widening the bytes costs more than it saves
+BLOCK = 512
 
 
 class Features(NamedTuple):
@@ -50,10 +57,29 @@ class Svm(NamedTuple):
 
     def margins(self, features: Features) -> Floats:
         """g(x) + b for each row. Linear in the size of the features."""
-        words = features.words
-        return _margins(
-            features.dense, words.indptr, words.indices, words.data, self.dense, self.words
-        ) + np.float32(self.bias)
+        words, margins = features.words, _dense_margins(features.dense, self.dense)
+        _add_words(words.indptr, words.indices, words.data, self.words, margins)
+        return margins + np.float32(self.bias)
+
+
+@serial_blas()
+def margins_of_all(svms: Sequence[Svm], features: Features) -> Sequence[Floats]:
+    """Each one's `margins`, to the last bit, in one pass over the features."""
+    if len(svms) < LEAST_FOR_A_PRODUCT:
+        return [svm.margins(features) for svm in svms]
+    dense, words = features
+    dense_weights = np.column_stack([svm.dense for svm in svms])
+    word_weights = np.zeros((words.shape[1], len(svms)), np.float32)
+    for place, svm in enumerate(svms):
+        used = np.flatnonzero(svm.words != 0)
+        word_weights[used, place] = svm.words[used]
+    biases = np.array([svm.bias for svm in svms], np.float32)
+    margins = np.empty((len(svms), len(dense)), np.float32)
+    for first in range(0, len(dense), BLOCK):
+        block = dense[first : first + BLOCK].astype(np.float32) @ dense_weights
+        _add_words_of_all(words.indptr[first:], words.indices, words.data, word_weights, block)
+        np.add(block.T, biases[:, None], out=margins[:, first : first + BLOCK])
+    return list(margins)
 
 
 def train(
@@ -81,7 +107,9 @@ def train(
         word_weights,
         tolerance,
     )
-    return Svm(dense_weights, word_weights, bias, duals)
+    # On this grid, a product with a row of bytes is exact, and so the same in any order of summing.
+    step = np.float32(2.0 ** (math.frexp(np.linalg.norm(dense_weights))[1] - WEIGHT_BITS))
+    return Svm(np.rint(dense_weights / step) * step, word_weights, bias, duals)
 
 
 def held_out_margins(features: Features, signs: Floats, costs: Floats, whole: Svm) -> Floats:
@@ -96,23 +124,38 @@ def held_out_margins(features: Features, signs: Floats, costs: Floats, whole: Sv
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _margins(
-    dense: Bytes,
-    starts: Indices,
-    columns: Indices,
-    values: Floats,
-    dense_weights: Floats,
-    word_weights: Floats,
-) -> Floats:
+def _dense_margins(dense: Bytes, weights: Floats) -> Floats:
     margins = np.empty(len(dense), np.float32)
     for row in range(len(dense)):
         total = np.float32(0)
-        for j in range(len(dense_weights)):
-            total += np.float32(dense[row, j]) * dense_weights[j]
-        for i in range(starts[row], starts[row + 1]):
-            total += values[i] * word_weights[columns[i]]
+        for j in range(len(weights)):
+            total += np.float32(dense[row, j]) * weights[j]
         margins[row] = total
     return margins
+
+
+@njit(cache=True, nogil=True)
+def _add_words(
+    starts: Indices, columns: Indices, values: Floats, weights: Floats, margins: Floats
+) -> None:
+    for row in range(len(margins)):
+        total = margins[row]
+        for i in range(starts[row], starts[row + 1]):
+            total += values[i] * weights[columns[i]]
+        margins[row] = total
+
+
+@njit(cache=True, nogil=True)
+def _add_words_of_all(
+    starts: Indices, columns: Indices, values: Floats, weights: Floats, margins: Floats
+) -> None:
+    """The same sums in the same order, with a column of weights and of margins for each SVM."""
+    for row in range(len(margins)):
+        totals = margins[row]
+        for i in range(starts[row], starts[row + 1]):
+            value, own = values[i], weights[columns[i]]
+            for place in range(len(totals)):
+                totals[place] += value * own[place]
 
 
 @njit(cache=True, nogil=True, fastmath=True)

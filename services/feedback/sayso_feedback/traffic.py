@@ -1,21 +1,24 @@
 """How much of a project's traffic each type, and the whole taxonomy, accounts for."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sayso_feedback.coverage import Estimate, estimate_unfound
-from sayso_feedback.judgements import Judgements, Rows
+from sayso_core.neighbours import serial_blas
+from sayso_core.threads import cpu_threads
+from sayso_feedback.coverage import Estimate, estimate_all
+from sayso_feedback.judgements import Rows
 from sayso_feedback.label_state import LabelState
-from sayso_feedback.learner import fit
 from sayso_feedback.space import Space
 
 NEXT_TYPES = 10
 FAMILIES_SHOWN = 20
 MIN_UNCOVERED_SHARE = 0.25  # a cluster with less is the fringe of a type, not a new one
+TYPES_A_BATCH, VALUES_A_BATCH, BATCHES_AT_ONCE = 64, 2**25, 4
 
 
 class Group(NamedTuple):
@@ -57,24 +60,37 @@ class Traffic:
     next_types: list[UncoveredGroup]
 
 
-def unfound_of(
-    labels: LabelState, type_id: int, judgements: Judgements, estimate: Estimate
-) -> Unfound:
-    clones = labels.unlabelled_clones(type_id, judgements)
+def unfound_of(labels: LabelState, type_id: int, estimate: Estimate) -> Unfound:
+    clones = labels.unlabelled_clones(type_id)
     return Unfound(
         estimate.expected + clones, estimate.low + clones, estimate.high + clones, estimate.dry
     )
 
 
+@serial_blas()
 def reach_of_taxonomy(space: Callable[[], Space], labels: LabelState) -> Reach:
-    """Fit every type that has an example: the cost of one round of feedback for each."""
-    unfound, missed = {}, np.ones(len(labels.sizes), np.float32)
-    for type_id in labels.types:
-        judgements = labels.judgements(type_id)
-        if len(judgements.accepted):
-            estimate = estimate_unfound(space(), judgements, fit(space(), judgements))
-            unfound[type_id] = unfound_of(labels, type_id, judgements, estimate)
+    """Estimate every type that has an example, in batches that share a pass over the corpus."""
+
+    def reach_of(batch: list[int]) -> tuple[dict[int, Unfound], NDArray[np.float32]]:
+        judged = {id_: each for id_ in batch if len((each := labels.judgements(id_)).accepted)}
+        estimates = estimate_all(space(), list(judged.values()))
+        unfound, missed = {}, np.ones(len(labels.sizes), np.float32)
+        for type_id, estimate in zip(judged, estimates, strict=True):
+            unfound[type_id] = unfound_of(labels, type_id, estimate)
             missed *= 1 - estimate.membership
+        return unfound, missed
+
+    types = [type_id for type_id in labels.types if len(labels.accepted(type_id))]
+    # Each type of a batch holds a margin for every family, and a weight for every phrase.
+    held = sum(space().features["hybrid"].words.shape) if types else 1
+    size = min(max(VALUES_A_BATCH // held, 1), TYPES_A_BATCH)
+    batches = [types[start : start + size] for start in range(0, len(types), size)]
+    unfound: dict[int, Unfound] = {}
+    missed = np.ones(len(labels.sizes), np.float32)
+    with ThreadPoolExecutor(min(cpu_threads(), BATCHES_AT_ONCE)) as pool:
+        for more, also_missed in pool.map(reach_of, batches):
+            unfound |= more
+            missed *= also_missed
     return Reach(unfound, 1 - missed)
 
 
@@ -85,7 +101,7 @@ def chances_of_type(
     judgements = labels.judgements(type_id)
     chances = np.zeros(len(labels.family_of), np.float32)
     if len(judgements.accepted):
-        estimate = estimate_unfound(space(), judgements, fit(space(), judgements))
+        [estimate] = estimate_all(space(), [judgements])
         chances = estimate.membership[labels.family_of]
     chances[labels.rejected(type_id)] = 0
     chances[labels.accepted(type_id)] = 1
