@@ -25,7 +25,7 @@ from sayso_feedback.search import Halves, Query, SearchIndex
 from sayso_feedback.space import Space
 from sayso_feedback.traffic import Group
 
-BYTES_A_FAMILY = 4500  # its vector, features, text and terms, as measured on the large corpus
+BYTES_A_FAMILY = 2300  # its vector, features, text and terms, as measured on the large corpus
 BYTES_AN_UTTERANCE = 300
 KEPT_FILTERS = 16
 CHANGED = "The project's families have just changed. Ask again."
