@@ -48,6 +48,8 @@ def distinct_rows(
     for key, text, verdicts in judged:
         rows.setdefault((text, verdicts), [key, 0])[1] += 1
     yes, no, complete = zip(*(verdicts for _, verdicts in rows), strict=True) if rows else [()] * 3
+    if not multi_label:  # a yes says it all, and noes for every older type would fill the memory
+        no = tuple(() if given else noes for given, noes in zip(yes, no, strict=True))
     keys, counts = np.array(list(rows.values()), np.int64).reshape(-1, 2).T
     return LabelledRows(
         types,
