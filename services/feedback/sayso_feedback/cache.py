@@ -87,8 +87,8 @@ def _with_changes(
     if corpus is not held.corpus:
         appended = _load_labels(db, corpus, types - stale, held.corpus.reduction.last_utterance_id)
         for id_, more in appended.items():
-            pairs = zip(labels.get(id_, NO_LABELS), more, strict=True)
-            labels[id_] = TypeLabels._make(map(np.concatenate, pairs))
+            both = labels.get(id_, NO_LABELS), more
+            labels[id_] = TypeLabels._make(map(np.concatenate, zip(*both, strict=True)))
     return labels | _load_labels(db, corpus, stale)
 
 
