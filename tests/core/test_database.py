@@ -9,6 +9,8 @@ from sayso_core.errors import ConflictError, InvalidInputError, UnavailableError
 from sayso_core.records.columns import integer_columns
 from sayso_core.settings import configure
 from sayso_gateway.access.tokens import caller_of
+from sayso_gateway.annotations.records import annotated_utterances
+from sayso_reducer.store import wordings
 
 OUTSIDE_ROW_SECURITY = {
     "alembic_version",
@@ -127,3 +129,24 @@ def test_a_database_from_a_newer_release_is_left_alone(owner_url):
             owner.execute(
                 "UPDATE alembic_version SET version_num = %s", migrations.revisions()[-1:]
             )
+
+
+def test_a_project_that_the_statistics_lack_is_read_in_linear_time(
+    owner_url, client, project, scope, write_csv
+):
+    rows = 600
+    file = write_csv(["text"], [[f"where is order {n // 2}"] for n in range(rows)])
+    client.create_project("earlier").import_files(file)
+    with psycopg.connect(owner_url, autocommit=True) as owner:
+        owner.execute("ANALYZE utterances, members, annotations")
+    project.import_files(file)
+    for utterance in range(1, 41):
+        project.annotate(utterance, dependent=True)
+
+    read = "SELECT sum(idx_tup_fetch) FROM pg_stat_xact_user_tables"
+    with transaction(scope) as db:
+        db.execute("SET LOCAL enable_seqscan = off")  # or other tests' rows would count
+        before = db.value(read)
+        assert len(wordings(db, 1)) == rows // 2
+        assert len(annotated_utterances(db, 0, 100, every=False, containing="")) == 40
+        assert db.value(read) - before < 3 * rows

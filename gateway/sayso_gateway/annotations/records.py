@@ -11,10 +11,10 @@ def annotated_utterances(
     db: Transaction, after: int, limit: int, *, every: bool, containing: str
 ) -> list[AnnotatedUtterance]:
     annotated = """
-        id IN (
+        id = ANY(ARRAY(
             SELECT utterance_id FROM annotations
-            WHERE project_id = %(project)s AND removed_in IS NULL
-        )
+            WHERE project_id = %(project)s AND utterance_id > %(after)s AND removed_in IS NULL
+        ))
     """
     rows = db.execute(
         f"""

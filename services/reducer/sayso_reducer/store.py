@@ -35,12 +35,13 @@ def wordings(db: Transaction, reduction_id: int) -> list[tuple[str, int, int]]:
     """Each distinct text of a reduction, with its number of utterances and its family."""
     return db.execute(
         """
-        SELECT text, count, family_id FROM utterances JOIN (
-            SELECT min(utterance_id) AS id, count(*), family_id FROM members
+        SELECT (SELECT text FROM utterances WHERE project_id = %(project)s AND id = first),
+            count, family_id
+        FROM (
+            SELECT min(utterance_id) AS first, count(*), family_id FROM members
             WHERE project_id = %(project)s AND reduction_id = %(reduction)s
             GROUP BY family_id, text_key
-        ) firsts USING (id)
-        WHERE project_id = %(project)s
+        ) wordings
         """,
         reduction=reduction_id,
     ).fetchall()
