@@ -1,3 +1,5 @@
+import gc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -6,6 +8,7 @@ from sayso_core.errors import InvalidInputError
 from sayso_core.rpc.stubs import scope_message
 from sayso_core.v1.feedback_pb2 import CandidatesRequest
 from sayso_feedback import segments
+from sayso_feedback.cache import ProjectCache
 from sayso_feedback.servicer import Feedback
 
 
@@ -210,3 +213,16 @@ def test_appending_keeps_the_small_talk_marks_in_the_coverage(corpus, write_csv)
     corpus.mark_small_talk(corpus.clusters()[1].id)
     corpus.import_files(write_csv(["text"], [["where is my parcel"]]))
     assert (corpus.coverage().small_talk, corpus.coverage().next_types[0].cluster) == (13, 1)
+
+
+def test_a_corpus_is_freed_once_an_import_has_replaced_it(corpus, scope, write_csv):
+    cache = ProjectCache()
+    cache.view(scope).corpus.space()
+    replaced = weakref.ref(cache.view(scope).corpus)
+    corpus.import_files(write_csv(["text"], [["I lost my card on the bus"]]))
+    gc.disable()
+    try:
+        cache.view(scope)
+        assert replaced() is None
+    finally:
+        gc.enable()

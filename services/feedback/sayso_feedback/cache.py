@@ -1,5 +1,6 @@
 """The projects that this replica holds in memory, each caught up before it is used."""
 
+import gc
 import threading
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -44,8 +45,13 @@ class ProjectCache:
         slot = self._slots.get(scope, _Slot())
         # The snapshot is taken under the lock, so that it is never older than the held view.
         with slot.lock, transaction(scope, snapshot=True) as db:
-            slot.view = _caught_up(db, slot.view)
-            return slot.view
+            earlier = slot.view.corpus.reduction if slot.view else None
+            view = slot.view = _caught_up(db, slot.view)
+        if view.corpus.reduction != earlier:
+            # A corpus and its lazy parts refer to each other, so one that has been replaced or
+            # evicted would otherwise keep its arrays for as long as few objects are made.
+            gc.collect()
+        return view
 
 
 def _caught_up(db: Transaction, held: View | None) -> View:
