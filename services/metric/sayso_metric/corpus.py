@@ -14,6 +14,7 @@ from sayso_core.arrays import Arrays
 from sayso_core.database import Scope, transaction
 from sayso_core.errors import ConflictError
 from sayso_core.examples import HeldOut, Labels, Progress, Scores, no_progress
+from sayso_core.forgetting import forgetful
 from sayso_core.models import calling
 from sayso_core.models.reading import Reader
 from sayso_core.models.schemas import NamedType, Version
@@ -25,7 +26,7 @@ from sayso_core.models.training_set import (
     load_training_rows,
     training_labels,
 )
-from sayso_core.models.versions import ROW_KEYS, version_arrays
+from sayso_core.models.versions import ROW_KEYS, find_version, version_arrays
 from sayso_core.records.audits import audit_sample, counted_answers
 from sayso_core.records.labels import heirs_of_merged
 from sayso_core.records.utterances import texts_of
@@ -88,10 +89,10 @@ def audit_outcomes(scope: Scope, version: Version, audit: int) -> Outcomes:
                 "was drawn later, so its score would flatter. Train a new version."
             )
         answers = counted_answers(db, sample)
-        texts, heirs = texts_of(db, answers), heirs_of_merged(db)
+        heirs = heirs_of_merged(db)
     if not answers:
         raise ConflictError(f"The first utterance of audit {audit} has not been labelled yet.")
-    scores = score(scope, version, [texts[id_] for id_ in answers])
+    scores = _scores_of(scope, version.version, tuple(answers))
     present = [heirs.get(each.id, each.id) for each in version.types]
     columns = {id_: n for n, id_ in enumerate({*present, *chain(*answers.values())})}
     chosen = np.zeros((len(answers), len(columns)), bool)
@@ -99,6 +100,16 @@ def audit_outcomes(scope: Scope, version: Version, audit: int) -> Outcomes:
     chosen[rows, np.array([columns[id_] for id_ in present])[own]] = True
     truth = [[columns[id_] for id_ in types] for types in answers.values()]
     return outcomes(version, Labels.from_lists(len(columns), truth), replace(scores, chosen=chosen))
+
+
+@forgetful(8)
+def _scores_of(scope: Scope, number: int, utterances: tuple[int, ...]) -> Scores:
+    """Every look at an audit asks for the same, and a version's answers never change."""
+    with transaction(scope, snapshot=True) as db:
+        version, texts = find_version(db, number), texts_of(db, utterances)
+    if len(texts) < len(utterances):
+        raise ConflictError("Some of the audit's utterances have just been erased. Ask again.")
+    return score(scope, version, [texts[id_] for id_ in utterances])
 
 
 def score(
