@@ -27,7 +27,7 @@ def read_everything(http: httpx.Client, project: ProjectClient) -> dict[str, flo
         "cluster": project.clusters()[0].id,
         "family": next(project.families()).family,
         "type": project.types()[0].id,
-        "version": 2,  # a tree
+        "version": 1,  # a tree
         "tree": 0,
         "evaluation": project.evaluate().id,
         "other": project.evaluate(1).id,

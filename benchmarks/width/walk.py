@@ -12,7 +12,7 @@ from benchmarks.timing import milliseconds
 from benchmarks.width.inputs import Input
 from sayso.client import Client, ProjectClient
 
-KINDS = ("boostexter", "sct", "sct-set", "hybrid")
+KINDS = ("sct", "sct-set", "boostexter", "hybrid")
 ROWS_A_CUSTOMER = 5
 LABELLED_SHARE = 0.8
 
@@ -106,7 +106,7 @@ def model(walk: Walk, project: ProjectClient) -> None:
         step(f"train {kind}", lambda k=kind: project.train(kind=k), f"train --kind {kind}")
     step("read the metric", project.evaluate, "metric")
     step("compare two versions", lambda: project.compare(1, last), f"compare 1 {last}")
-    step("print the trees", lambda: project.trees(2), "trees --version 2")
+    step("print the trees", lambda: project.trees(1), "trees --version 1")
     step("promote", lambda: project.promote(last), f"promote {last}")
     step("predict one text", lambda: project.predict(walk.given.new[:1]))
     predict = "predict new.csv --out out.csv"
