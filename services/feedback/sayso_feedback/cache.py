@@ -93,8 +93,7 @@ def _with_changes(
     if corpus is not held.corpus:
         appended = _load_labels(db, corpus, types - stale, held.corpus.reduction.last_utterance_id)
         for id_, more in appended.items():
-            both = labels.get(id_, NO_LABELS), more
-            labels[id_] = TypeLabels._make(map(np.concatenate, zip(*both, strict=True)))
+            labels[id_] = labels.get(id_, NO_LABELS).followed_by(more)
     return labels | _load_labels(db, corpus, stale)
 
 

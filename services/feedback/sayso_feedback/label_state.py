@@ -25,6 +25,14 @@ class TypeLabels(NamedTuple):
     origins: NDArray[np.int32]
     individual: Mask  # given to that one utterance, and so not offered to its clones
 
+    def followed_by(self, more: "TypeLabels") -> "TypeLabels":
+        return TypeLabels(
+            np.append(self.members, more.members),
+            np.append(self.verdicts, more.verdicts),
+            np.append(self.origins, more.origins),
+            np.append(self.individual, more.individual),
+        )
+
 
 NO_LABELS = TypeLabels(
     np.empty(0, np.intp), np.empty(0, bool), np.empty(0, np.int32), np.empty(0, bool)
