@@ -24,6 +24,8 @@ from tests.faults.populating import SOUND_BODIES
 
 HANG_SECONDS = 120
 MAX_URL = 60_000  # the client refuses longer ones
+# The client sets these itself, and would refuse to send a drawn value.
+OWN_HEADERS = {"authorization", "content-length", "transfer-encoding", "host"}
 AWKWARD = {
     str: ["a\0b", "a\ud800b", " ", "ß" * 190, "".join(map(chr, range(0x4E00, 0x5E00)))],
     int: [0, -1, 2**31, 2**63, 10**400],
@@ -53,7 +55,7 @@ class Call:
         return {
             name: re.sub(rb"[\0-\x1f\x7f]", b"", _bytes(value)).strip()
             for name, value in self.parts["headers"].items()
-            if re.fullmatch(r"[\w-]+", name, re.ASCII) and name.lower() != "authorization"
+            if re.fullmatch(r"[\w-]+", name, re.ASCII) and name.lower() not in OWN_HEADERS
         }
 
     def content(self) -> bytes | None:
